@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# shellcheck shell=bash
+# The debug kernel, built from the distribution's source and the fragments in scripts/config.
+
+# Prints the options that the fragments set. Comments do not count, so they cost no rebuild.
+debug_options() {
+	grep -h '^CONFIG_' "$SCRIPTS"/config/*.config
+}
+
+# debug_kernel ARCH: prints its build folder.
+debug_kernel() {
+	local dir
+
+	[[ $1 == x86_64 && $HOST_ARCH == x86_64 ]] || skip "the debug kernel is for x86-64 only"
+	dir=$CACHE/kernels/debug-$(debug_options | sort | digest)
+	cached "$dir" build_debug_kernel
+	echo "$dir"
+}
+
+build_debug_kernel() {
+	local source missing
+
+	kbuild_path "$PWD"
+	"$SCRIPTS/need" build debug-kernel
+	source=$(kernel_source)
+	say "building the debug kernel, once: about 10 minutes on two cores"
+	mkdir tree
+	tar -xf "$source/archive" -C tree --strip-components=1 --no-same-owner
+
+	debug_options >tree/wanted.config
+	make -s -C tree KCONFIG_ALLCONFIG=wanted.config allnoconfig
+	missing=$(grep -vxFf tree/.config tree/wanted.config || true)
+	[[ -z $missing ]] || die "this kernel source does not accept: ${missing//$'\n'/ }"
+	make -s -C tree -j"$(nproc)" bzImage modules
+
+	# Keep what it takes to boot the kernel and to build modules for it.
+	(cd tree && find . -type f,l \( -path './include/*' -o -path './arch/x86/include/*' \
+		-o -path './scripts/*' -o -path './arch/x86/Makefile*' -o -name objtool \) \
+		! -name '*.o' ! -name '*.cmd' -exec cp -a --parents -t .. {} + &&
+		cp --parents -t .. Makefile .config Module.symvers System.map arch/x86/boot/bzImage)
+	rm -r tree
+}

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# shellcheck shell=bash
+# The virtual machine. These functions add to the arrays "qemu" (its command line) and
+# "parameters" (the kernel's).
+
+qemu=()
+
+# Every report of a bug stops the guest at once, and QEMU with it.
+parameters=(loglevel=5 panic=-1 oops=panic panic_on_warn=1 softlockup_panic=1
+	sysctl.kernel.hung_task_panic=1 sysctl.kernel.panic_on_rcu_stall=1
+	hostname=tutex)
+
+# kvm_works ARCH. Inside some virtual machines /dev/kvm opens although the processor offers
+# no virtualisation, and a guest then crashes or hangs.
+kvm_works() {
+	[[ $1 == "$HOST_ARCH" && -r /dev/kvm && -w /dev/kvm ]] &&
+		{ [[ $1 != x86_64 ]] || grep -qwE 'vmx|svm' /proc/cpuinfo; }
+}
+
+# add_machine ARCH kvm|tcg|icount
+add_machine() {
+	local cpu=max
+
+	qemu+=("qemu-system-${1/arm64/aarch64}" -nodefaults -no-user-config -display none -no-reboot)
+	case $1 in
+	x86_64)
+		qemu+=(-machine pc)
+		parameters+=(console=ttyS0 no_timer_check)
+		# An emulated TSC is steady, but fails the kernel's checks on a busy host. Its
+		# replacement would make reading the clock a system call.
+		[[ $2 == kvm ]] || parameters+=(tsc=reliable)
+		;;
+	arm64)
+		qemu+=(-machine 'virt,gic-version=max')
+		parameters+=(console=ttyAMA0)
+		# Emulating pointer authentication is slow.
+		[[ $2 == kvm ]] || cpu=neoverse-n1
+		;;
+	esac
+	case $2 in
+	kvm) qemu+=(-accel kvm) ;;
+	tcg) qemu+=(-accel 'tcg,thread=multi') ;;
+	icount) qemu+=(-accel tcg -icount 'shift=0,sleep=off') ;;
+	esac
+	qemu+=(-cpu "$cpu")
+}
+
+# The kernel's log and the channel, where relay/host.c expects them.
+add_ports() {
+	qemu+=(-chardev 'file,id=log,path=/dev/stdout,append=on' -serial chardev:log
+		-chardev 'socket,id=channel,fd=3' -device 'virtio-serial-pci,max_ports=2'
+		-device 'virtserialport,chardev=channel,nr=1')
+}
+
+# add_share TAG FOLDER [OPTION]
+add_share() {
+	qemu+=(-fsdev "local,id=$1,path=${2//,/,,},security_model=none,multidevs=remap${3:+,$3}"
+		-device "virtio-9p-pci,fsdev=$1,mount_tag=$1")
+}

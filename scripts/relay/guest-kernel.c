@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Dealings with the guest's kernel: modules, its log and its health. */
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/klog.h>
+#include <sys/syscall.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "guest.h"
+
+#define SYSLOG_ACTION_CONSOLE_LEVEL 8
+#define LOGLEVEL_DEBUG 7
+#define MOST_THREADS_LOGGED 64
+
+/* From Documentation/admin-guide/tainted-kernels.rst. */
+enum harmless_taint {
+	TAINT_CPU_OUT_OF_SPEC = 1 << 2,
+	TAINT_OUT_OF_TREE = 1 << 12,
+	TAINT_UNSIGNED = 1 << 13,
+	TAINT_TEST = 1 << 18,
+};
+
+/* Returns the start of folder/name, or "" if it cannot be read. Valid until the next call. */
+static const char *peek(const char *folder, const char *name)
+{
+	static char text[4096];
+	char path[PATH_MAX];
+	ssize_t length;
+	int fd;
+
+	snprintf(path, sizeof(path), "%s/%s", folder, name);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return "";
+	length = read(fd, text, sizeof(text) - 1);
+	text[length > 0 ? length : 0] = '\0';
+	close(fd);
+	return text;
+}
+
+void load_module(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0 || syscall(SYS_finit_module, fd, "", 0))
+		fail("insmod %s: %m", path);
+	close(fd);
+}
+
+/* Booting is quicker with a quiet console, but what follows is worth showing on a failure. */
+void log_verbosely(void)
+{
+	klogctl(SYSLOG_ACTION_CONSOLE_LEVEL, NULL, LOGLEVEL_DEBUG);
+}
+
+/* Shows on the console where the command's threads are in the kernel. */
+void log_threads(void)
+{
+	int logged = 0;
+	glob_t threads;
+
+	if (glob("/proc/[0-9]*/task/*", 0, NULL, &threads))
+		return;
+	for (size_t i = 0; i < threads.gl_pathc && logged < MOST_THREADS_LOGGED; i++) {
+		const char *thread = threads.gl_pathv[i];
+
+		/* The kernel's own threads have no command line. */
+		if (!strcmp(basename(thread), "1") || !*peek(thread, "cmdline"))
+			continue;
+		fprintf(stderr, "thread %s: %s", basename(thread), peek(thread, "comm"));
+		fputs(peek(thread, "stack"), stderr);
+		logged++;
+	}
+	globfree(&threads);
+	tcdrain(STDERR_FILENO);
+}
+
+/* Most reports panic the kernel at once. This finds those that let it carry on. */
+void check_kernel_health(void)
+{
+	static const char lockdep_field[] = " debug_locks:";
+	unsigned long taint = strtoul(peek("/proc/sys/kernel", "tainted"), NULL, 10);
+	const char *lockdep = strstr(peek("/proc", "lockdep_stats"), lockdep_field);
+
+	if (lockdep && !strtol(lockdep + strlen(lockdep_field), NULL, 10))
+		fail("lockdep reported a bug");
+	taint &= ~(TAINT_CPU_OUT_OF_SPEC | TAINT_OUT_OF_TREE | TAINT_UNSIGNED | TAINT_TEST);
+	if (taint)
+		fail("the kernel is tainted (%#lx)", taint);
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The guest's first process: prepares the system, runs the command, and gives the verdict. */
+#include "guest.h"
+
+#include <argz.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <net/if.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/reboot.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int channel = -1;
+
+static _Noreturn void give_verdict(enum frame_type type, const void *data, size_t length)
+{
+	sync();
+	if (!send_frame(channel, type, data, length)) {
+		fprintf(stderr, "%.*s\n", (int)length, (const char *)data);
+		reboot(RB_AUTOBOOT);
+	}
+	/* The host now ends the machine. */
+	for (;;)
+		pause();
+}
+
+void fail(const char *format, ...)
+{
+	char reason[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(reason, sizeof(reason), format, arguments);
+	va_end(arguments);
+	give_verdict(FRAME_FAILED, reason, strlen(reason));
+}
+
+/* Reads a file of zero-terminated strings into an array that ends with NULL. */
+static char **read_strings(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+	char **strings;
+	char *text;
+
+	if (fd < 0 || fstat(fd, &status))
+		fail("cannot open %s: %m", path);
+	text = malloc(status.st_size + 1);
+	strings = calloc(status.st_size + 1, sizeof(*strings));
+	if (!text || !strings || read(fd, text, status.st_size) != status.st_size)
+		fail("cannot read %s: %m", path);
+	argz_extract(text, status.st_size, strings);
+	close(fd);
+	return strings;
+}
+
+/* The names of the drivers sort in the order in which they must be loaded. */
+static void load_drivers(void)
+{
+	glob_t drivers;
+
+	if (glob("/drivers/*", 0, NULL, &drivers))
+		return;
+	for (size_t i = 0; i < drivers.gl_pathc; i++)
+		load_module(drivers.gl_pathv[i]);
+	globfree(&drivers);
+}
+
+/* The port appears a moment after its driver. The host limits how long we wait. */
+static void open_channel(void)
+{
+	glob_t ports;
+
+	while (glob("/dev/vport*p1", 0, NULL, &ports))
+		usleep(1000);
+	channel = open(ports.gl_pathv[0], O_RDWR | O_CLOEXEC);
+	if (channel < 0)
+		fail("cannot open %s: %m", ports.gl_pathv[0]);
+	globfree(&ports);
+}
+
+static void raise_loopback(void)
+{
+	struct ifreq request = { .ifr_name = "lo", .ifr_flags = IFF_UP };
+	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	if (ioctl(fd, SIOCSIFFLAGS, &request))
+		fail("cannot raise the loopback interface: %m");
+	close(fd);
+}
+
+int main(void)
+{
+	static struct job job;
+	struct frame start;
+	unsigned char status;
+
+	job.argv = read_strings("/job/argv");
+	job.environment = read_strings("/job/environment");
+	job.directory = read_strings("/job/directory")[0];
+	job.module = read_strings("/job/module")[0];
+	job.output = read_strings("/job/output")[0];
+
+	mount_devices();
+	load_drivers();
+	open_channel();
+	enter_host_files(&job);
+	raise_loopback();
+	log_verbosely();
+
+	if (!send_frame(channel, FRAME_BOOTED, NULL, 0) || !receive_frame(channel, &start))
+		fail("lost the channel to the host");
+	load_module(job.module);
+	status = run_command(&job, &start.streams);
+	check_kernel_health();
+	give_verdict(FRAME_EXITED, &status, sizeof(status));
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The parts of the guest's first process. */
+#ifndef RELAY_GUEST_H
+#define RELAY_GUEST_H
+
+#include "channel.h"
+
+/* What scripts/vm asks for. Each field is a file of that name in the initramfs's /job. */
+struct job {
+	char **argv;
+	char **environment;
+	const char *directory;
+	const char *module;
+	const char *output; /* The writable host folder, or NULL. */
+};
+
+/* guest.c */
+extern int channel;
+/* Ends the run with this reason. %m stands for errno's text. */
+_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* guest-files.c */
+void mount_devices(void);
+void enter_host_files(const struct job *job);
+
+/* guest-command.c: relays the command's streams until it ends, and returns its exit status. */
+int run_command(const struct job *job, const struct streams *streams);
+
+/* guest-kernel.c */
+void load_module(const char *path);
+void log_verbosely(void);
+void log_threads(void);
+void check_kernel_health(void);
+
+#endif

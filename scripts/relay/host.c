@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Usage: host TIMEOUT shell|command QEMU ARGUMENT...
+ *
+ * The host's end of scripts/vm. It runs QEMU, stands in for the guest's command (streams, exit
+ * status), and never leaves QEMU behind. QEMU finds the channel on descriptor 3, and writes the
+ * kernel's log to its standard output.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "channel.h"
+#include "host-terminal.h"
+
+#define EXIT_TIMED_OUT 124
+#define EXIT_VM_FAILED 125
+
+#define BOOT_SECONDS 180
+#define LAST_WORDS_SECONDS 10
+#define QEMU_CHANNEL_FD 3
+
+static int channel, log_fd;
+static pid_t qemu;
+static volatile sig_atomic_t booted, timed_out;
+
+static void start_qemu(char **argv)
+{
+	pid_t parent = getpid();
+	int ends[2];
+
+	log_fd = memfd_create("log", MFD_CLOEXEC);
+	if (log_fd < 0 || fcntl(log_fd, F_SETFL, O_APPEND) ||
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		err(EXIT_VM_FAILED, "cannot make a channel to the guest");
+	qemu = fork();
+	if (qemu < 0)
+		err(EXIT_VM_FAILED, "cannot start QEMU");
+	if (!qemu) {
+		/* Even if we are killed outright, QEMU goes with us. */
+		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
+			_exit(EXIT_VM_FAILED);
+		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+		dup2(log_fd, STDOUT_FILENO);
+		dup2(log_fd, STDERR_FILENO);
+		dup2(ends[1], QEMU_CHANNEL_FD);
+		execvp(argv[0], argv);
+		err(EXIT_VM_FAILED, "%s", argv[0]);
+	}
+	close(ends[1]);
+	channel = ends[0];
+}
+
+/* The guest has nothing to save once it has given its verdict, so it needs no shutdown. */
+static void clean_up(void)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	if (qemu) {
+		kill(qemu, SIGKILL);
+		waitpid(qemu, NULL, 0);
+		qemu = 0;
+	}
+	terminal_restore();
+}
+
+static void die_by_signal(int number)
+{
+	sigset_t none;
+
+	clean_up();
+	signal(number, SIG_DFL);
+	raise(number);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+/* Returns what the kernel and QEMU have said, which is not terminated by a zero. */
+static const char *map_log(size_t *length)
+{
+	const char *log;
+
+	*length = lseek(log_fd, 0, SEEK_END);
+	log = mmap(NULL, *length, PROT_READ, MAP_SHARED, log_fd, 0);
+	if (log != MAP_FAILED)
+		return log;
+	*length = 0;
+	return "";
+}
+
+static void print(const char *text)
+{
+	write_all(STDERR_FILENO, text, strlen(text));
+}
+
+/* Safe in a signal handler. */
+static _Noreturn void fail(const char *reason)
+{
+	const char *log;
+	size_t length;
+
+	clean_up();
+	log = map_log(&length);
+	if (length) {
+		print("vm: the kernel's log:\n");
+		write_all(STDERR_FILENO, log, length);
+	}
+	print("vm: ");
+	print(timed_out ? "timed out (see --timeout)" : reason);
+	print("\n");
+	_exit(timed_out ? EXIT_TIMED_OUT : EXIT_VM_FAILED);
+}
+
+static _Noreturn void finish(int status)
+{
+	/* The few reports that neither taint the kernel nor turn lockdep off. */
+	static const char *const reports[] = { "WARNING: suspicious RCU usage", "BUG: using " };
+	size_t length;
+	const char *log = map_log(&length);
+
+	for (size_t i = 0; i < sizeof(reports) / sizeof(reports[0]); i++)
+		if (memmem(log, length, reports[i], strlen(reports[i])))
+			fail("the kernel reported a bug");
+	clean_up();
+	_exit(status);
+}
+
+static void on_alarm(int number)
+{
+	(void)number;
+	if (!booted || timed_out)
+		fail("the guest did not boot (if it uses KVM, try --emulate)");
+	timed_out = true;
+	send_frame(channel, FRAME_TIME_UP, NULL, 0);
+	alarm(LAST_WORDS_SECONDS);
+}
+
+static void on_resize(int number)
+{
+	struct winsize size = terminal_size();
+
+	(void)number;
+	send_frame(channel, FRAME_RESIZE, &size, sizeof(size));
+}
+
+static void handle_signals(void)
+{
+	signal(SIGHUP, signal(SIGHUP, SIG_IGN) == SIG_IGN ? SIG_IGN : die_by_signal);
+	signal(SIGINT, die_by_signal);
+	signal(SIGTERM, die_by_signal);
+	signal(SIGALRM, on_alarm);
+	signal(SIGPIPE, SIG_IGN);
+	/* In the background, the terminal then reads as empty instead of stopping us. */
+	signal(SIGTTIN, SIG_IGN);
+}
+
+static void start_command(unsigned int timeout, bool is_shell)
+{
+	struct streams streams = terminal_lend(is_shell);
+
+	send_frame(channel, FRAME_START, &streams, sizeof(streams));
+	booted = true;
+	alarm(timeout);
+	signal(SIGWINCH, on_resize);
+}
+
+static void pass_output(int fd, const struct frame *frame)
+{
+	if (write_all(fd, frame->bytes, frame->length))
+		return;
+	if (errno == EPIPE)
+		die_by_signal(SIGPIPE);
+	clean_up();
+	err(EXIT_VM_FAILED, "cannot write the command's output");
+}
+
+static void pass_input(void)
+{
+	char bytes[FRAME_CAPACITY];
+	ssize_t length = read(STDIN_FILENO, bytes, sizeof(bytes));
+
+	send_frame(channel, FRAME_INPUT, bytes, length > 0 ? length : 0);
+}
+
+int main(int argc, char **argv)
+{
+	enum { GUEST, INPUT, SOURCES };
+	struct pollfd sources[SOURCES] = { { -1, POLLIN, 0 }, { -1, POLLIN, 0 } };
+	struct frame frame;
+
+	if (argc < 4)
+		errx(EXIT_VM_FAILED, "this is a part of scripts/vm");
+	start_qemu(argv + 3);
+	handle_signals();
+	alarm(BOOT_SECONDS);
+	sources[GUEST].fd = channel;
+
+	for (;;) {
+		if (poll(sources, SOURCES, -1) < 0)
+			continue;
+		if (sources[INPUT].revents) {
+			pass_input();
+			sources[INPUT].fd = -1;
+		}
+		if (!sources[GUEST].revents)
+			continue;
+		if (!receive_frame(channel, &frame))
+			fail("the guest died before the command had ended");
+
+		switch (frame.type) {
+		case FRAME_BOOTED:
+			start_command(strtoul(argv[1], NULL, 10), !strcmp(argv[2], "shell"));
+			break;
+		case FRAME_STDOUT:
+			pass_output(STDOUT_FILENO, &frame);
+			break;
+		case FRAME_STDERR:
+			pass_output(STDERR_FILENO, &frame);
+			break;
+		case FRAME_TERMINAL:
+			pass_output(terminal_output(), &frame);
+			break;
+		case FRAME_WANT_INPUT:
+			sources[INPUT].fd = STDIN_FILENO;
+			break;
+		case FRAME_EXITED:
+			finish((unsigned char)frame.bytes[0]);
+		default:
+			fail(strndupa(frame.bytes, frame.length));
+		}
+	}
+}
