@@ -25,14 +25,13 @@ prepare_boot() {
 	local kdir=$1 image=$2 release=$3 modules name
 	local -A seen=()
 
+	cp "$image" image
 	if kernel_has "$kdir" PVH; then
-		extract_vmlinux "$image" >image
-	else
-		cp "$image" image
+		uncompress_image image
 	fi
 
 	for modules in {"${kdir%/usr/src/*}"{,/usr},}/lib/modules/"$release"/kernel "$kdir"; do
-		[[ $image == "$kdir"/* || ! -d $modules ]] || break
+		[[ ! -d $modules ]] || break
 	done
 	[[ $image != "$kdir"/* ]] || modules=$kdir
 	mkdir drivers
@@ -41,31 +40,35 @@ prepare_boot() {
 	done
 }
 
+# magic FILE: prints its first two bytes, in hexadecimal.
+magic() {
+	od -An -N2 -tx1 "$1" | tr -d ' '
+}
+
 # decompress FILE: prints it, uncompressed if it is in a format that kernels commonly use.
 decompress() {
-	case $(od -An -N2 -tx1 "$1") in
-	' 1f 8b') gzip -dc "$1" ;;
-	' fd 37') xz -dc "$1" ;;
-	' 28 b5') zstd -dcq "$1" ;;
+	case $(magic "$1") in
+	1f8b) gzip -dc "$1" ;;
+	fd37) xz -dc "$1" ;;
+	28b5) zstd -dcq "$1" ;;
 	*) cat "$1" ;;
 	esac
 }
 
 # QEMU can enter an x86 kernel's ELF image directly, which saves emulating its decompression.
 # The fields of the bzImage's header are in Documentation/arch/x86/boot.rst.
-extract_vmlinux() {
+uncompress_image() {
 	local sectors offset length
 
 	sectors=$(od -An -j$((0x1f1)) -N1 -tu1 "$1")
 	read -r offset length < <(od -An -j$((0x248)) -N8 -tu4 "$1")
-	# Every format but gzip has the size appended.
-	[[ $(od -An -j$(((sectors + 1) * 512 + offset)) -N2 -tx1 "$1") == ' 1f 8b' ]] ||
-		length=$((length - 4))
 	dd if="$1" of=payload bs=1M iflag=skip_bytes,count_bytes status=none \
 		skip=$(((sectors + 1) * 512 + offset)) count="$length"
+	# Every format but gzip has the size appended.
+	[[ $(magic payload) == 1f8b ]] || truncate -s -4 payload
 	decompress payload >vmlinux
-	if [[ $(head -c4 vmlinux | tr -cd A-Z) == ELF ]]; then cat vmlinux; else cat "$1"; fi
-	rm payload vmlinux
+	[[ $(magic vmlinux) != 7f45 ]] || mv vmlinux "$1"
+	rm -f payload vmlinux
 }
 
 # add_driver NAME: puts the module in drivers/, numbered after those that it depends on.

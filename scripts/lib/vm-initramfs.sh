@@ -57,7 +57,7 @@ initramfs() (
 
 	stage=$(mktemp -d)
 	trap 'rm -rf "$stage"' EXIT
-	cd "$stage"
+	cd "$stage" || exit
 	cp "$guest" init
 	mkdir job
 	"${@:3}"

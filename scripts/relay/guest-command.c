@@ -18,7 +18,15 @@
 #define EXIT_SIGNALLED 128
 
 /* What we wait on. The first three are our ends of the command's standard streams. */
-enum { INPUT, OUTPUT, ERRORS, TERMINAL, HOST, CHILDREN, SOURCES };
+enum {
+	INPUT,
+	OUTPUT,
+	ERRORS,
+	TERMINAL,
+	HOST,
+	CHILDREN,
+	SOURCES
+};
 
 static struct pollfd sources[SOURCES];
 

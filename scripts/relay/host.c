@@ -50,6 +50,8 @@ static void start_qemu(char **argv)
 		/* Even if we are killed outright, QEMU goes with us. */
 		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 			_exit(EXIT_VM_FAILED);
+		/* Signals from the terminal are for us alone. */
+		setsid();
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 		dup2(log_fd, STDOUT_FILENO);
 		dup2(log_fd, STDERR_FILENO);
@@ -155,12 +157,22 @@ static void on_resize(int number)
 	send_frame(channel, FRAME_RESIZE, &size, sizeof(size));
 }
 
+/* Handlers do their own work, since the main loop may be blocked on a reader that has stalled. */
+static void handle(int number, void (*handler)(int))
+{
+	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART };
+
+	sigaction(number, &action, NULL);
+}
+
 static void handle_signals(void)
 {
-	signal(SIGHUP, signal(SIGHUP, SIG_IGN) == SIG_IGN ? SIG_IGN : die_by_signal);
-	signal(SIGINT, die_by_signal);
-	signal(SIGTERM, die_by_signal);
-	signal(SIGALRM, on_alarm);
+	/* Under nohup, a hangup stays ignored. */
+	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
+		handle(SIGHUP, die_by_signal);
+	handle(SIGINT, die_by_signal);
+	handle(SIGTERM, die_by_signal);
+	handle(SIGALRM, on_alarm);
 	signal(SIGPIPE, SIG_IGN);
 	/* In the background, the terminal then reads as empty instead of stopping us. */
 	signal(SIGTTIN, SIG_IGN);
@@ -173,7 +185,7 @@ static void start_command(unsigned int timeout, bool is_shell)
 	send_frame(channel, FRAME_START, &streams, sizeof(streams));
 	booted = true;
 	alarm(timeout);
-	signal(SIGWINCH, on_resize);
+	handle(SIGWINCH, on_resize);
 }
 
 static void pass_output(int fd, const struct frame *frame)
@@ -196,7 +208,11 @@ static void pass_input(void)
 
 int main(int argc, char **argv)
 {
-	enum { GUEST, INPUT, SOURCES };
+	enum {
+		GUEST,
+		INPUT,
+		SOURCES
+	};
 	struct pollfd sources[SOURCES] = { { -1, POLLIN, 0 }, { -1, POLLIN, 0 } };
 	struct frame frame;
 
