@@ -26,7 +26,8 @@ prepare_boot() {
 	local -A seen=()
 
 	cp "$image" image
-	if kernel_has "$kdir" PVH; then
+	# That way in runs instrumented code before KASAN is ready for it.
+	if kernel_has "$kdir" PVH && ! kernel_has "$kdir" KASAN; then
 		uncompress_image image
 	fi
 

@@ -7,8 +7,11 @@ qemu=()
 
 # Every report of a bug stops the guest at once, and QEMU with it.
 parameters=(loglevel=5 panic=-1 oops=panic panic_on_warn=1 softlockup_panic=1
-	sysctl.kernel.hung_task_panic=1 sysctl.kernel.panic_on_rcu_stall=1
-	hostname=tutex)
+	sysctl.kernel.hung_task_panic=1 sysctl.kernel.panic_on_rcu_stall=1)
+
+# The guest does no cryptography, and setting it up is a fifth of the boot.
+parameters+=(cryptomgr.notests hostname=tutex
+	'initcall_blacklist=load_system_certificate_list,jent_mod_init,crypto_kdf108_init')
 
 # kvm_works ARCH. Inside some virtual machines /dev/kvm opens although the processor offers
 # no virtualisation, and a guest then crashes or hangs.
@@ -24,7 +27,8 @@ add_machine() {
 	qemu+=("qemu-system-${1/arm64/aarch64}" -nodefaults -no-user-config -display none -no-reboot)
 	case $1 in
 	x86_64)
-		qemu+=(-machine pc)
+		# The default, "pc", routes interrupts with ACPI code that takes seconds under KASAN.
+		qemu+=(-machine 'q35,sata=off,smbus=off,smm=off,usb=off')
 		parameters+=(console=ttyS0 no_timer_check)
 		# An emulated TSC is steady, but fails the kernel's checks on a busy host. Its
 		# replacement would make reading the clock a system call.
