@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# make run       boot a VM, load the module and climb the lock ladder on it
+# make           the library and the tutex command, in build/
+# make module    tutex.ko for the kernel in KDIR, by default the running one
+# make test      every test
+# make lint      every linter
+# make install   into PREFIX, by default /usr/local
+#
+# Each folder's rules are in its own build.mk.
+
+VERSION := 0.1.0
+
+BUILD ?= build
+PREFIX ?= /usr/local
+KDIR ?= /lib/modules/$(shell uname -r)/build
+export BUILD
+
+# ARCH=arm64 cross-compiles the library, into a folder of its own.
+OUT := $(BUILD)
+ifeq ($(ARCH)-$(shell uname -m),arm64-x86_64)
+CROSS_COMPILE ?= aarch64-linux-gnu-
+CC := $(CROSS_COMPILE)gcc
+AR := $(CROSS_COMPILE)ar
+OUT := $(BUILD)/arm64
+endif
+
+CFLAGS ?= -O2 -g
+TUTEX_CFLAGS := -std=gnu11 -D_GNU_SOURCE -pthread -Wall -Wextra -Wno-unused-parameter -Wshadow \
+	-Wmissing-prototypes -Icommon -Iuserlib/include
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: all run module lint install clean
+
+# $(call step,WHAT) starts a recipe: it makes the target's folder and, unless V=1, hides the command.
+silent := $(findstring s,$(firstword -$(MAKEFLAGS)))
+step = $(if $(V),,@$(if $(silent),,printf '  %-4s %s\n' $(1) $@ &&)) mkdir -p $(@D) &&
+
+all:
+
+$(OUT)/obj/%.o: %.c Makefile
+	$(call step,CC) $(CC) $(TUTEX_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+include $(sort $(wildcard userlib/build.mk userlib/*/build.mk))
+include $(sort $(filter-out userlib/%,$(wildcard */build.mk)))
+-include $(shell find $(OUT)/obj -name '*.d' 2>/dev/null)
+
+run:
+	@scripts/vm -- tutex ladder
+
+module:
+	@scripts/build-module '$(KDIR)'
+
+lint:
+	@scripts/lint
+
+clean:
+	rm -rf '$(BUILD)'

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Requeue: wake some of a word's waiters and move the next ones, still asleep,
+ * to another word. A broadcast uses it so that its waiters do not all wake
+ * only to fight over one lock.
+ */
+#include "ops.h"
+#include "stats.h"
+#include "wake.h"
+
+static int move_waiters(struct tutex_walk *walk, int count, const struct tutex_word *to)
+{
+	struct tutex_waiter *waiter;
+	int moved = 0;
+
+	while (moved < count && (waiter = tutex_walk_next(walk))) {
+		tutex_table_move(waiter, to, walk->other);
+		moved++;
+	}
+	tutex_count_many(TUTEX_STAT_REQUEUED, moved);
+	return moved;
+}
+
+static int try_requeue(const struct tutex_word *from, const struct tutex_word *to,
+		       const struct tutex_requeue_args *args, struct list_head *claimed)
+{
+	struct tutex_bucket *from_bucket = tutex_bucket_of(&from->key);
+	struct tutex_bucket *to_bucket = tutex_bucket_of(&to->key);
+	struct tutex_walk walk;
+	int ret = 0;
+
+	/* We stand in for the waiters on their way to @to: its wakers must not miss them. */
+	tutex_bucket_enter(to_bucket); /* (A) */
+	tutex_buckets_lock(from_bucket, to_bucket);
+
+	if (args->flags & TUTEX_COMPARE)
+		ret = tutex_word_compare(from, args->expected);
+	if (!ret) {
+		tutex_walk_begin(&walk, &from->key, from_bucket, to_bucket);
+		ret = tutex_claim_waiters(&walk, args->wake_count, TUTEX_BITSET_ANY, claimed);
+		ret += move_waiters(&walk, args->move_count, to);
+	}
+
+	tutex_buckets_unlock(from_bucket, to_bucket);
+	tutex_bucket_leave(to_bucket);
+	return ret;
+}
+
+int tutex_op_requeue(const struct tutex_requeue_args *args)
+{
+	struct tutex_word from, to;
+	LIST_HEAD(claimed);
+	int ret;
+
+	if (!tutex_requeue_valid(args))
+		return -EINVAL;
+
+	ret = tutex_word_get(&from, args->from, args->flags, TUTEX_READ);
+	if (ret)
+		return ret;
+	ret = tutex_word_get(&to, args->to, args->flags, TUTEX_READ);
+	if (ret)
+		goto put_from;
+
+	tutex_count(TUTEX_STAT_REQUEUES);
+	do {
+		ret = try_requeue(&from, &to, args, &claimed);
+	} while (tutex_word_retry(&from, TUTEX_READ, &ret));
+
+	/* Only now: those woken may be the ones who go on to wake those moved. */
+	tutex_unpark_all(&claimed, TUTEX_ANY_CPU);
+
+	tutex_word_put(&to);
+put_from:
+	tutex_word_put(&from);
+	return ret;
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+#ifndef TUTEX_SEMA_H
+#define TUTEX_SEMA_H
+
+#include "key.h"
+
+void tutex_sema_init(void);
+
+/* How many threads wait on one semaphore, and on all of them. */
+unsigned int tutex_sema_waiters_on(const struct tutex_key *key);
+u64 tutex_sema_waiters(void);
+
+#endif /* TUTEX_SEMA_H */

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Going to sleep and being woken, for both tables.
+ *
+ * A wake can race with a timeout, a signal, or a wake on another of the
+ * sleeper's words. One compare-and-swap out of WAITING decides every such race:
+ *
+ *                 a waker, under            the same waker, having
+ *                 its table's lock          dropped that lock
+ *       WAITING ------------------> CLAIMED ----------------------> WOKEN
+ *          |
+ *          +--- the sleeper ------> GAVE_UP
+ *
+ * So a wake that counts a sleeper is always reported by it, and a sleeper that
+ * reports a timeout was counted by nobody. A sleeper lives on its own stack,
+ * and stays while it is CLAIMED; that lets a waker string any number of them
+ * on a list, and do the costly part of waking with no lock held.
+ */
+#ifndef TUTEX_SLEEPER_H
+#define TUTEX_SLEEPER_H
+
+#include <linux/atomic.h>
+#include <linux/sched.h>
+#include <linux/wait.h>
+
+#include "tutex_abi.h"
+
+enum tutex_sleeper_state {
+	TUTEX_GAVE_UP,
+	TUTEX_WAITING,
+	TUTEX_CLAIMED,
+	TUTEX_WOKEN
+};
+
+struct tutex_sleeper {
+	atomic_t state;
+
+	/* Who is told of the wake: a thread, or whoever polls a watch. */
+	struct task_struct *task;
+	wait_queue_head_t *pollers;
+
+	/* The waker's, while CLAIMED. */
+	struct list_head link;
+	unsigned int result; /* which word was woken; for a semaphore, whether it holds a ticket */
+};
+
+#define TUTEX_SLEEPER_CURRENT                                        \
+	{                                                            \
+		.state = ATOMIC_INIT(TUTEX_WAITING), .task = current \
+	}
+
+enum tutex_placement {
+	TUTEX_ANY_CPU, /* the scheduler chooses */
+	TUTEX_THIS_CPU, /* the caller is about to sleep, and its CPU is warm */
+	TUTEX_THIS_CPU_NOW, /* the caller stays runnable, but steps aside */
+};
+
+static inline bool tutex_sleeper_waiting(const struct tutex_sleeper *sleeper)
+{
+	return atomic_read(&sleeper->state) == TUTEX_WAITING;
+}
+
+/* Pairs with the release in tutex_unpark(), after which the waker leaves the sleeper alone. */
+static inline bool tutex_sleeper_woken(const struct tutex_sleeper *sleeper)
+{
+	return atomic_read_acquire(&sleeper->state) == TUTEX_WOKEN;
+}
+
+/* If this succeeds, the caller must call tutex_unpark() without blocking on anything first. */
+static inline bool tutex_sleeper_claim(struct tutex_sleeper *sleeper, unsigned int result)
+{
+	if (atomic_cmpxchg(&sleeper->state, TUTEX_WAITING, TUTEX_CLAIMED) != TUTEX_WAITING)
+		return false;
+
+	sleeper->result = result;
+	return true;
+}
+
+void tutex_unpark(struct tutex_sleeper *sleeper, enum tutex_placement placement);
+
+/*
+ * Sleep until woken (0), the deadline (-ETIMEDOUT) or a signal (-ERESTART...).
+ * An error is only a wish to leave: tutex_sleeper_give_up() has the last word.
+ */
+int tutex_park(struct tutex_sleeper *sleeper, const struct tutex_deadline *deadline, u32 flags);
+
+/* Stop waiting. False if a waker came first, in which case the sleeper is now WOKEN. */
+bool tutex_sleeper_give_up(struct tutex_sleeper *sleeper);
+
+#endif /* TUTEX_SLEEPER_H */

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Wake-op: change one word, wake another, and wake the first too if its old value says so. */
+#include "ops.h"
+#include "stats.h"
+#include "wake.h"
+
+static u32 new_value(const struct tutex_operation *operation, u32 old)
+{
+	u32 operand = operation->operand;
+
+	switch (operation->op) {
+	case TUTEX_OP_ADD:
+		return old + operand;
+	case TUTEX_OP_OR:
+		return old | operand;
+	case TUTEX_OP_ANDN:
+		return old & ~operand;
+	case TUTEX_OP_XOR:
+		return old ^ operand;
+	default:
+		return operand;
+	}
+}
+
+static bool condition_holds(const struct tutex_operation *operation, s32 old)
+{
+	switch (operation->cmp) {
+	case TUTEX_CMP_NE:
+		return old != operation->comparand;
+	case TUTEX_CMP_LT:
+		return old < operation->comparand;
+	case TUTEX_CMP_LE:
+		return old <= operation->comparand;
+	case TUTEX_CMP_GT:
+		return old > operation->comparand;
+	case TUTEX_CMP_GE:
+		return old >= operation->comparand;
+	default:
+		return old == operation->comparand;
+	}
+}
+
+/* Both locks are held throughout, so no waiter can slip in between the change and the wakes. */
+static int try_wake_op(const struct tutex_word *word, const struct tutex_word *op_word,
+		       const struct tutex_wake_op_args *args, struct list_head *claimed)
+{
+	struct tutex_bucket *bucket = tutex_bucket_of(&word->key);
+	struct tutex_bucket *op_bucket = tutex_bucket_of(&op_word->key);
+	struct tutex_walk walk;
+	u64 old;
+	int ret;
+
+	tutex_buckets_lock(bucket, op_bucket);
+	ret = tutex_word_load(op_word, &old);
+	if (!ret)
+		ret = tutex_word_cas(op_word, old, new_value(&args->operation, old));
+	if (ret)
+		goto unlock;
+
+	tutex_walk_begin(&walk, &word->key, bucket, op_bucket);
+	ret = tutex_claim_waiters(&walk, args->count, TUTEX_BITSET_ANY, claimed);
+	if (condition_holds(&args->operation, old)) {
+		tutex_walk_begin(&walk, &op_word->key, op_bucket, bucket);
+		ret += tutex_claim_waiters(&walk, args->op_count, TUTEX_BITSET_ANY, claimed);
+	}
+unlock:
+	tutex_buckets_unlock(bucket, op_bucket);
+	return ret;
+}
+
+int tutex_op_wake_op(const struct tutex_wake_op_args *args)
+{
+	struct tutex_word word, op_word;
+	LIST_HEAD(claimed);
+	int ret;
+
+	if (!tutex_wake_op_valid(args))
+		return -EINVAL;
+
+	ret = tutex_word_get(&word, args->word, args->flags, TUTEX_READ);
+	if (ret)
+		return ret;
+	ret = tutex_word_get(&op_word, args->op_word, args->flags, TUTEX_WRITE);
+	if (ret)
+		goto put_word;
+
+	tutex_count(TUTEX_STAT_WAKES);
+	do {
+		ret = try_wake_op(&word, &op_word, args, &claimed);
+	} while (tutex_word_retry(&op_word, TUTEX_WRITE, &ret));
+	tutex_unpark_all(&claimed, TUTEX_ANY_CPU);
+
+	tutex_word_put(&op_word);
+put_word:
+	tutex_word_put(&word);
+	return ret;
+}

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <linux/mm.h>
+#include <linux/pagemap.h>
+#include <linux/sched/signal.h>
+
+#include <asm/futex.h>
+
+#include "stats.h"
+#include "word.h"
+
+/*
+ * Set in key.space when TUTEX_SHARED names memory that is not shared after
+ * all. As in futex(2), shared and private calls on one address never meet.
+ */
+#define UNSHARED_MAPPING 1
+
+static bool vma_can_hold_word(const struct vm_area_struct *vma, enum tutex_access access)
+{
+	/* Device memory has no file offset that would name the same bytes for everyone. */
+	if (vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP))
+		return false;
+	if (vma->vm_flags & VM_WRITE)
+		return true;
+	/* A read-only word can change only through the file behind it. */
+	return access == TUTEX_READ && (vma->vm_flags & VM_READ) && vma->vm_file;
+}
+
+/*
+ * A shared key is (file, offset). It does not depend on the page, so it stays
+ * the same when the page is evicted, moved, or part of a huge one. Anonymous
+ * shared memory has a file too, in shmem.
+ */
+int tutex_word_get_shared(struct tutex_word *word, enum tutex_access access)
+{
+	unsigned long address = word->key.offset;
+	struct vm_area_struct *vma;
+	int err = 0;
+
+	if (mmap_read_lock_killable(current->mm))
+		return -EINTR;
+
+	vma = vma_lookup(current->mm, address);
+	if (!vma || !vma_can_hold_word(vma, access)) {
+		err = -EFAULT;
+	} else if ((vma->vm_flags & VM_MAYSHARE) && vma->vm_file) {
+		word->file = get_file(vma->vm_file);
+		word->key.space = (unsigned long)vma->vm_file->f_mapping;
+		word->key.offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + (address - vma->vm_start);
+	} else {
+		word->key.space |= UNSHARED_MAPPING;
+	}
+
+	mmap_read_unlock(current->mm);
+	return err;
+}
+
+void tutex_word_keep(struct tutex_word *word)
+{
+	if (!word->file) {
+		word->mm = current->mm;
+		mmgrab(word->mm);
+	}
+}
+
+void tutex_word_rekey(struct tutex_word *word, const struct tutex_word *target)
+{
+	if (word->key.space != target->key.space) {
+		tutex_word_put(word);
+		word->file = target->file ? get_file(target->file) : NULL;
+		word->mm = NULL;
+		tutex_word_keep(word);
+	}
+	word->key = target->key;
+}
+
+int tutex_word_load(const struct tutex_word *word, u64 *value)
+{
+	int err;
+
+	pagefault_disable();
+	if (likely(word->bytes == 4))
+		err = get_user(*value, (u32 __user *)word->address);
+	else if (word->bytes == 8)
+		err = get_user(*value, (u64 __user *)word->address);
+	else if (word->bytes == 2)
+		err = get_user(*value, (u16 __user *)word->address);
+	else
+		err = get_user(*value, (u8 __user *)word->address);
+	pagefault_enable();
+	return err;
+}
+
+/* One attempt only: a loop here would let user space hold our spinlock for as long as it liked. */
+int tutex_word_cas(const struct tutex_word *word, u32 old, u32 new)
+{
+	u32 found;
+	int err;
+
+	pagefault_disable();
+	err = futex_atomic_cmpxchg_inatomic(&found, word->address, old, new);
+	pagefault_enable();
+
+	if (err == -EFAULT)
+		return err;
+	return err || found != old ? -EBUSY : 0;
+}
+
+int tutex_word_fault_in(const struct tutex_word *word, enum tutex_access access)
+{
+	size_t missing;
+
+	/* Every retry loop passes through here, which keeps it killable and polite. */
+	if (fatal_signal_pending(current))
+		return -EINTR;
+	cond_resched();
+	tutex_count(TUTEX_STAT_RETRIES);
+
+	/* Not fault_in_writeable(): that one writes a zero into the live word. */
+	if (access == TUTEX_WRITE)
+		missing = fault_in_safe_writeable(word->address, word->bytes);
+	else
+		missing = fault_in_readable(word->address, word->bytes);
+	return missing ? -EFAULT : 0;
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* A word of user memory: its key, and access to it that is safe under a spinlock. */
+#ifndef TUTEX_WORD_H
+#define TUTEX_WORD_H
+
+#include <linux/file.h>
+#include <linux/mm.h>
+#include <linux/sched/mm.h>
+#include <linux/uaccess.h>
+
+#include "key.h"
+#include "rules.h"
+
+struct tutex_word {
+	struct tutex_key key;
+	void __user *address;
+	unsigned int bytes;
+
+	/* At most one reference, which stops key.space from being freed and reused. */
+	struct file *file;
+	struct mm_struct *mm;
+};
+
+enum tutex_access {
+	TUTEX_READ,
+	TUTEX_WRITE
+};
+
+int tutex_word_get_shared(struct tutex_word *word, enum tutex_access access);
+
+/*
+ * Check the caller's @address and work out its key. On success the word must
+ * be given back with tutex_word_put().
+ *
+ * A private key is (address space, address), which takes no lock and no
+ * reference. The address space is the caller's, not that of whoever opened the
+ * device: a descriptor outlives fork().
+ */
+static inline int tutex_word_get(struct tutex_word *word, u64 address, u32 flags,
+				 enum tutex_access access)
+{
+	*word = (struct tutex_word){
+		.key.space = (unsigned long)current->mm,
+		.key.offset = untagged_addr((unsigned long)address),
+		.address = (void __user *)(unsigned long)address,
+		.bytes = tutex_word_bytes(flags),
+	};
+
+	if (!tutex_word_aligned(address, flags))
+		return -EINVAL;
+	if (address > ULONG_MAX || !access_ok(word->address, word->bytes))
+		return -EFAULT;
+	return flags & TUTEX_SHARED ? tutex_word_get_shared(word, access) : 0;
+}
+
+static inline void tutex_word_put(struct tutex_word *word)
+{
+	if (word->file)
+		fput(word->file);
+	if (word->mm)
+		mmdrop(word->mm);
+}
+
+/* Let @word, which the caller has just got, outlive the calling process. */
+void tutex_word_keep(struct tutex_word *word);
+
+/* Give @word, which may be another process's, the key of the caller's @target. */
+void tutex_word_rekey(struct tutex_word *word, const struct tutex_word *target);
+
+/*
+ * These never sleep, so they cannot bring a page in. They fail with -EFAULT
+ * if it is absent, or -EBUSY if the word changed under a compare-and-swap.
+ * Either way, drop all locks and ask tutex_word_retry().
+ */
+int tutex_word_load(const struct tutex_word *word, u64 *value);
+int tutex_word_cas(const struct tutex_word *word, u32 old, u32 new);
+
+/* 0 if the word holds @expected, -EAGAIN if it does not. */
+static inline int tutex_word_compare(const struct tutex_word *word, u64 expected)
+{
+	u64 value;
+
+	return tutex_word_load(word, &value) ?: (value == expected ? 0 : -EAGAIN);
+}
+
+/* Bring the word's page in, sleeping if need be. */
+int tutex_word_fault_in(const struct tutex_word *word, enum tutex_access access);
+
+/*
+ * True if *@err is an access failure that has been mended, so the attempt
+ * should be repeated. Otherwise *@err is final.
+ */
+static inline bool tutex_word_retry(const struct tutex_word *word, enum tutex_access access,
+				    int *err)
+{
+	if (likely(*err != -EFAULT && *err != -EBUSY))
+		return false;
+
+	*err = tutex_word_fault_in(word, access);
+	return !*err;
+}
+
+#endif /* TUTEX_WORD_H */

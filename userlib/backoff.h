@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * How to spin. Each look at a lock pulls its cache line away from the owner,
+ * so a spinner looks seldom, and more seldom the longer it has waited.
+ */
+#ifndef TUTEX_BACKOFF_H
+#define TUTEX_BACKOFF_H
+
+#include <stdbool.h>
+
+#include "process.h"
+
+#define BACKOFF_FIRST_PAUSES 8
+#define BACKOFF_DOUBLINGS 4
+#define BACKOFF_ROUNDS 5 /* together, about the price of a sleep and a wake */
+
+/* Starts zeroed. */
+struct tutex_backoff {
+	unsigned int round;
+};
+
+/* Tell the CPU that this is a spin loop. It idles for some tens of cycles. */
+static inline void tutex_cpu_relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	__builtin_ia32_pause();
+#elif defined(__aarch64__)
+	__asm__ volatile("isb" ::: "memory"); /* "yield" takes no time at all on most cores */
+#else
+	__asm__ volatile("" ::: "memory");
+#endif
+}
+
+static inline void tutex_backoff_pause(struct tutex_backoff *backoff)
+{
+	unsigned int doublings = backoff->round < BACKOFF_DOUBLINGS ? backoff->round :
+								      BACKOFF_DOUBLINGS;
+
+	for (unsigned int i = 0; i < (unsigned int)BACKOFF_FIRST_PAUSES << doublings; i++)
+		tutex_cpu_relax();
+	backoff->round++;
+}
+
+/* Pause and return true, or return false if it is time to sleep instead. */
+static inline bool tutex_backoff_spin(struct tutex_backoff *backoff)
+{
+	/* With one CPU, the owner cannot run while we spin. */
+	if (backoff->round >= BACKOFF_ROUNDS || tutex_peek(&tutex_process()->cpus) == 1)
+		return false;
+
+	tutex_backoff_pause(backoff);
+	return true;
+}
+
+#endif /* TUTEX_BACKOFF_H */

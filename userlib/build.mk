@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+LIB_SOURCES := common/treap.c $(wildcard userlib/*.c)
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(OUT)/obj/%.o)
+LIB_STATIC := $(OUT)/lib/libtutex.a
+LIB_SONAME := libtutex.so.0
+
+all: $(LIB_STATIC) $(OUT)/lib/libtutex.so
+
+# Only what a public header marks TUTEX_API is exported.
+$(LIB_OBJECTS): TUTEX_CFLAGS += -fPIC -fvisibility=hidden -fno-semantic-interposition
+
+$(LIB_STATIC): $(LIB_OBJECTS)
+	$(call step,AR) rm -f $@ && $(AR) rcs $@ $^
+
+$(OUT)/lib/$(LIB_SONAME): $(LIB_OBJECTS)
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -Wl,-soname,$(LIB_SONAME) \
+		-Wl,-Bsymbolic-functions -o $@ $^
+
+$(OUT)/lib/libtutex.so: $(OUT)/lib/$(LIB_SONAME)
+	$(call step,LN) ln -sf $(LIB_SONAME) $@
+
+.PHONY: install-library
+install: install-library
+install-library: $(LIB_STATIC) $(OUT)/lib/libtutex.so
+	install -Dm644 -t '$(DESTDIR)$(PREFIX)/include' userlib/include/tutex.h
+	install -Dm644 -t '$(DESTDIR)$(PREFIX)/include/tutex' userlib/include/tutex/*.h
+	install -Dm644 -t '$(DESTDIR)$(PREFIX)/lib' $(LIB_STATIC) $(OUT)/lib/$(LIB_SONAME)
+	ln -sf $(LIB_SONAME) '$(DESTDIR)$(PREFIX)/lib/libtutex.so'
+	install -d '$(DESTDIR)$(PREFIX)/lib/pkgconfig'
+	{ echo 'prefix=$(PREFIX)'; sed 's/@VERSION@/$(VERSION)/' userlib/tutex.pc.in; } \
+		>'$(DESTDIR)$(PREFIX)/lib/pkgconfig/tutex.pc'

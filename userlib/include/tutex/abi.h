@@ -1,0 +1,1 @@
+../../../common/tutex_abi.h

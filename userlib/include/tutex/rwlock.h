@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A reader-writer lock in which the two sides take turns, so that neither can
+ * starve the other ("phase-fair", after Brandenburg and Anderson). A waiting
+ * writer holds back new readers; a writer's unlock lets in all waiting readers.
+ *
+ * So a thread must not take a read lock that it already holds: a writer may be
+ * waiting in between. TUTEX_RWLOCK_PREFER_READERS allows that, at the price
+ * that readers can starve writers.
+ */
+#ifndef TUTEX_RWLOCK_H
+#define TUTEX_RWLOCK_H
+
+#include "base.h"
+
+typedef struct {
+	union {
+		uint64_t state __attribute__((aligned(8)));
+		uint32_t futex; /* the low half, which holds all that anyone waits for */
+	};
+	uint32_t sharing; /* 0, or the backend of the processes that share it */
+	uint32_t prefer_readers;
+} tutex_rwlock_t;
+
+#define TUTEX_RWLOCK_WRITER 0x0000000000000001ULL
+#define TUTEX_RWLOCK_WRITER_WAITS 0x0000000000000002ULL
+#define TUTEX_RWLOCK_PHASE 0x0000000000000004ULL /* flips when waiting readers are let in */
+#define TUTEX_RWLOCK_READERS 0x0000000000fffff8ULL
+#define TUTEX_RWLOCK_WAITING_READERS 0x00000fffff000000ULL
+#define TUTEX_RWLOCK_WAITING_WRITERS 0xfffff00000000000ULL
+
+#define TUTEX_RWLOCK_ONE_READER 0x8ULL
+#define TUTEX_RWLOCK_FULL 0x0000000000800000ULL /* the top bit of READERS: 2^20 of them */
+
+#define TUTEX_RWLOCK_PREFER_READERS 0x10000U
+
+/* @flags: TUTEX_SHARED, TUTEX_RWLOCK_PREFER_READERS. With neither, zeroing does the same. */
+TUTEX_API int tutex_rwlock_init(tutex_rwlock_t *lock, unsigned int flags);
+
+TUTEX_API int tutex_rwlock_rdlock_slow(tutex_rwlock_t *lock, const struct timespec *deadline,
+				       unsigned int flags);
+TUTEX_API int tutex_rwlock_wrlock_slow(tutex_rwlock_t *lock, const struct timespec *deadline,
+				       unsigned int flags);
+TUTEX_API void tutex_rwlock_rdunlock_slow(tutex_rwlock_t *lock, uint64_t was, uint32_t sharing);
+TUTEX_API void tutex_rwlock_wrunlock_slow(tutex_rwlock_t *lock);
+
+static inline bool tutex_rwlock_admits_reader(const tutex_rwlock_t *lock, uint64_t state)
+{
+	return !(state & (TUTEX_RWLOCK_WRITER | TUTEX_RWLOCK_FULL)) &&
+	       (!(state & TUTEX_RWLOCK_WRITER_WAITS) || lock->prefer_readers);
+}
+
+static inline bool tutex_rwlock_admits_writer(uint64_t state)
+{
+	return !(state & (TUTEX_RWLOCK_WRITER | TUTEX_RWLOCK_READERS));
+}
+
+static inline bool tutex_rwlock_tryrdlock(tutex_rwlock_t *lock)
+{
+	uint64_t seen = tutex_peek(&lock->state);
+
+	while (tutex_rwlock_admits_reader(lock, seen)) {
+		if (tutex_cas(&lock->state, &seen, seen + TUTEX_RWLOCK_ONE_READER,
+			      __ATOMIC_ACQUIRE))
+			return true;
+	}
+	return false;
+}
+
+static inline bool tutex_rwlock_trywrlock(tutex_rwlock_t *lock)
+{
+	uint64_t seen = tutex_peek(&lock->state);
+
+	while (tutex_rwlock_admits_writer(seen)) {
+		if (tutex_cas(&lock->state, &seen, seen | TUTEX_RWLOCK_WRITER, __ATOMIC_ACQUIRE))
+			return true;
+	}
+	return false;
+}
+
+/* 0, -ETIMEDOUT, -EINVAL for a malformed deadline, or -EAGAIN if 2^20 readers hold it. */
+static inline int tutex_rwlock_timedrdlock(tutex_rwlock_t *lock, const struct timespec *deadline,
+					   unsigned int flags)
+{
+	if (tutex_likely(tutex_rwlock_tryrdlock(lock)))
+		return 0;
+	return tutex_acquired(lock, tutex_rwlock_rdlock_slow(lock, deadline, flags));
+}
+
+/* 0, -ETIMEDOUT, or -EINVAL for a malformed deadline. */
+static inline int tutex_rwlock_timedwrlock(tutex_rwlock_t *lock, const struct timespec *deadline,
+					   unsigned int flags)
+{
+	if (tutex_likely(tutex_rwlock_trywrlock(lock)))
+		return 0;
+	return tutex_acquired(lock, tutex_rwlock_wrlock_slow(lock, deadline, flags));
+}
+
+/* Aborts if 2^20 readers hold it, which can only be a leak. */
+static inline void tutex_rwlock_rdlock(tutex_rwlock_t *lock)
+{
+	if (tutex_unlikely(tutex_rwlock_timedrdlock(lock, NULL, 0)))
+		tutex_die("a reader-writer lock has too many readers: is an unlock missing?");
+}
+
+static inline void tutex_rwlock_wrlock(tutex_rwlock_t *lock)
+{
+	tutex_rwlock_timedwrlock(lock, NULL, 0);
+}
+
+static inline void tutex_rwlock_rdunlock(tutex_rwlock_t *lock)
+{
+	uint32_t sharing = lock->sharing; /* read while the lock is still ours */
+	uint64_t was = __atomic_fetch_sub(&lock->state, TUTEX_RWLOCK_ONE_READER, __ATOMIC_RELEASE);
+
+	if (tutex_unlikely((was & TUTEX_RWLOCK_WRITER_WAITS) || !(was & TUTEX_RWLOCK_READERS)))
+		tutex_rwlock_rdunlock_slow(lock, was, sharing);
+}
+
+static inline void tutex_rwlock_wrunlock(tutex_rwlock_t *lock)
+{
+	uint64_t phase = tutex_peek(&lock->state) & TUTEX_RWLOCK_PHASE;
+	uint64_t alone = phase | TUTEX_RWLOCK_WRITER;
+
+	if (tutex_likely(tutex_cas(&lock->state, &alone, phase, __ATOMIC_RELEASE)))
+		return;
+	tutex_note_release(lock);
+	tutex_rwlock_wrunlock_slow(lock);
+}
+
+#endif /* TUTEX_RWLOCK_H */

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The linux backend: the module's ioctls, acted out with futex(2). */
+#include <errno.h>
+#include <linux/futex.h>
+
+#include "backend.h"
+#include "rules.h"
+#include "sema_table.h"
+#include "syscall.h"
+
+/* struct tutex_deadline is the kernel's 64-bit timespec. */
+#ifdef SYS_futex_time64
+#define FUTEX_SYSCALL SYS_futex_time64
+#else
+#define FUTEX_SYSCALL SYS_futex
+#endif
+
+/* futex(2) takes a count of 0 for 1. A wake that must find nobody is sent here instead. */
+static uint32_t nobody;
+
+/* @fourth is a timeout's address or a second count, as @op has it. */
+static int futex(__u64 word, int op, __u32 flags, long value, long fourth, __u64 word2, long value3)
+{
+	if (!(flags & TUTEX_SHARED))
+		op |= FUTEX_PRIVATE_FLAG;
+	tutex_count_kernel_entry();
+	return (int)tutex_syscall(FUTEX_SYSCALL, (long)word, op, value, fourth, (long)word2,
+				  value3);
+}
+
+/* What to answer if the arguments are not @valid, or are but name a size that futex(2) lacks. */
+static int refusal(bool valid, __u32 flags)
+{
+	if (!valid)
+		return -EINVAL;
+	return (flags & TUTEX_SIZE_MASK) == TUTEX_SIZE_32 ? 0 : -EOPNOTSUPP;
+}
+
+static long timeout_of(const struct tutex_deadline *deadline, __u32 flags)
+{
+	return flags & TUTEX_TIMED ? (long)deadline : 0;
+}
+
+/* Probes. A requeue onto the same word changes nothing, but checks it and counts its waiters. */
+
+static int check_address(__u64 word, __u32 flags)
+{
+	return futex(word, FUTEX_REQUEUE, flags, 0, 0, word, 0);
+}
+
+static int check_readable(__u64 word, __u32 flags)
+{
+	int err = futex(word, FUTEX_CMP_REQUEUE, flags, 0, 0, word, 0);
+
+	return err == -EAGAIN ? 0 : err;
+}
+
+/* Adds 0. A semaphore is never negative, so this wakes nobody. */
+static int check_semaphore(__u64 word, __u32 flags)
+{
+	int ret = futex((uintptr_t)&nobody, FUTEX_WAKE_OP, flags & TUTEX_SHARED, 0, 0, word,
+			FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0));
+
+	return ret < 0 ? ret : 0;
+}
+
+static int count_waiters(const struct tutex_word_args *args)
+{
+	int err = refusal(tutex_waiters_valid(args), args->flags);
+
+	if (err)
+		return err;
+	if ((args->flags & (TUTEX_SEMAPHORE | TUTEX_SHARED)) == TUTEX_SEMAPHORE)
+		return check_address(args->word, 0) ?: tutex_table_waiters(args->word);
+	return futex(args->word, FUTEX_REQUEUE, args->flags, 0, TUTEX_WAKE_ALL, args->word, 0);
+}
+
+/* Waits */
+
+static int wait_on_word(const struct tutex_wait_args *args)
+{
+	int op = FUTEX_WAIT_BITSET | (args->flags & TUTEX_REALTIME ? FUTEX_CLOCK_REALTIME : 0);
+
+	return refusal(tutex_wait_valid(args), args->flags) ?:
+		       futex(args->word, op, args->flags, (long)args->expected,
+			     timeout_of(&args->deadline, args->flags), 0, (long)args->bitset);
+}
+
+static int wait_any(const struct tutex_wait_any_args *args)
+{
+	const struct tutex_wait_entry *entries = (const void *)(uintptr_t)args->entries;
+	struct futex_waitv waiters[TUTEX_WAIT_ANY_MAX];
+
+	if (!tutex_wait_any_valid(args))
+		return -EINVAL;
+	if (!entries)
+		return -EFAULT;
+
+	for (__u32 i = 0; i < args->n; i++) {
+		const struct tutex_wait_entry *entry = &entries[i];
+		int err = refusal(tutex_wait_entry_valid(entry), entry->flags);
+
+		if (err)
+			return err;
+		waiters[i] = (struct futex_waitv){
+			.val = entry->expected,
+			.uaddr = entry->word,
+			.flags = FUTEX_32 | (entry->flags & TUTEX_SHARED ? 0 : FUTEX_PRIVATE_FLAG),
+		};
+	}
+
+	tutex_count_kernel_entry();
+	return (int)tutex_syscall(SYS_futex_waitv, (long)waiters, (long)args->n, 0,
+				  timeout_of(&args->deadline, args->flags),
+				  args->flags & TUTEX_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC,
+				  0);
+}
+
+/* Wakes */
+
+static int wake_word(__u64 word, int count, __u32 bitset, __u32 flags)
+{
+	if (!count)
+		return check_address(word, flags);
+	return futex(word, FUTEX_WAKE_BITSET, flags, count, 0, 0, (long)bitset);
+}
+
+static int wake(const struct tutex_wake_args *args)
+{
+	return refusal(tutex_wake_valid(args), args->flags) ?:
+		       wake_word(args->word, args->count, args->bitset, args->flags);
+}
+
+/* So that a bad address wakes nobody. Of private words, only the highest can be out of range. */
+static int check_batch(const __u64 *words, __u32 n, __u32 flags)
+{
+	__u64 highest = 0;
+	int err = 0;
+
+	for (__u32 i = 0; i < n && !err; i++) {
+		if (!tutex_word_aligned(words[i], flags))
+			err = -EINVAL;
+		else if (flags & TUTEX_SHARED)
+			err = check_address(words[i], flags);
+		else if (words[i] > highest)
+			highest = words[i];
+	}
+	return err ?: check_address(highest, 0);
+}
+
+static int wake_many(const struct tutex_wake_many_args *args)
+{
+	const __u64 *words = (const void *)(uintptr_t)args->words;
+	int err = refusal(tutex_wake_many_valid(args), args->flags);
+	int woken = 0;
+
+	if (!err)
+		err = check_batch(words, args->n, args->flags);
+	if (err)
+		return err;
+
+	for (__u32 i = 0; i < args->n; i++) {
+		int ret = wake_word(words[i], args->count, TUTEX_BITSET_ANY, args->flags);
+
+		woken += ret > 0 ? ret : 0;
+	}
+	return woken;
+}
+
+static int swap(const struct tutex_swap_args *args)
+{
+	int ret = refusal(tutex_swap_valid(args), args->wait.flags);
+
+	if (!ret)
+		ret = check_readable(args->wait.word, args->wait.flags);
+	if (!ret)
+		ret = wake_word(args->wake_word, 1, TUTEX_BITSET_ANY, args->wait.flags);
+	return ret < 0 ? ret : wait_on_word(&args->wait);
+}
+
+static int requeue(const struct tutex_requeue_args *args)
+{
+	int op = args->flags & TUTEX_COMPARE ? FUTEX_CMP_REQUEUE : FUTEX_REQUEUE;
+
+	return refusal(tutex_requeue_valid(args), args->flags) ?:
+		       futex(args->from, op, args->flags, args->wake_count, args->move_count,
+			     args->to, (long)args->expected);
+}
+
+static bool fits_12_bits(__s32 value)
+{
+	return value >= -2048 && value < 2048;
+}
+
+/* Our operations and comparisons have futex(2)'s numbers, but wider arguments. */
+static int wake_op(const struct tutex_wake_op_args *args)
+{
+	__u32 op = args->operation.op, operand = args->operation.operand;
+	__u64 word = args->word;
+
+	if (!tutex_wake_op_valid(args))
+		return -EINVAL;
+	if (!fits_12_bits(args->operation.comparand) || !args->op_count)
+		return -EOPNOTSUPP;
+	if (!fits_12_bits(args->operation.operand)) {
+		if (operand & (operand - 1))
+			return -EOPNOTSUPP;
+		op |= FUTEX_OP_OPARG_SHIFT;
+		operand = __builtin_ctz(operand);
+	}
+	if (!args->count) {
+		int err = check_address(word, args->flags);
+
+		if (err)
+			return err;
+		word = (uintptr_t)&nobody;
+	}
+	return futex(word, FUTEX_WAKE_OP, args->flags, args->count, args->op_count, args->op_word,
+		     (long)FUTEX_OP(op, operand, args->operation.cmp, args->operation.comparand));
+}
+
+/* Semaphores. The table is in user space, where a bad address would be a crash. */
+
+static int acquire(const struct tutex_acquire_args *args)
+{
+	if (!tutex_acquire_valid(args))
+		return -EINVAL;
+	return check_semaphore(args->word, args->flags) ?: tutex_table_acquire(args);
+}
+
+static int release(const struct tutex_word_args *args)
+{
+	if (!tutex_release_valid(args))
+		return -EINVAL;
+	if (args->flags & TUTEX_POSTED)
+		return check_address(args->word, args->flags) ?: tutex_table_release(args);
+	return check_semaphore(args->word, args->flags) ?: tutex_table_release(args);
+}
+
+int tutex_linux_call(unsigned int command, void *args)
+{
+	switch (command) {
+	case TUTEX_IOC_WAIT:
+		return wait_on_word(args);
+	case TUTEX_IOC_WAIT_ANY:
+		return wait_any(args);
+	case TUTEX_IOC_WAKE:
+		return wake(args);
+	case TUTEX_IOC_WAKE_ONE:
+		return wake_word((uintptr_t)args, 1, TUTEX_BITSET_ANY, 0);
+	case TUTEX_IOC_WAKE_MANY:
+		return wake_many(args);
+	case TUTEX_IOC_WAKE_OP:
+		return wake_op(args);
+	case TUTEX_IOC_SWAP:
+		return swap(args);
+	case TUTEX_IOC_REQUEUE:
+		return requeue(args);
+	case TUTEX_IOC_ACQUIRE:
+		return acquire(args);
+	case TUTEX_IOC_RELEASE:
+		return release(args);
+	case TUTEX_IOC_WAITERS:
+		return count_waiters(args);
+	default:
+		return -EOPNOTSUPP;
+	}
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * What the library knows that is true of this process only. The kernel zeroes
+ * it in a child of fork(), which is sooner than any atfork handler could: the
+ * program's own handlers may use locks.
+ */
+#ifndef TUTEX_PROCESS_H
+#define TUTEX_PROCESS_H
+
+#include <tutex/hybrid.h>
+
+#include "treap.h"
+
+struct tutex_sema_root {
+	tutex_hybrid_t lock; /* guards the treap */
+	uint32_t nwait; /* those queued, and those about to be; read without the lock */
+	struct tutex_treap treap;
+} __attribute__((aligned(64)));
+
+struct tutex_process {
+	uint32_t generation; /* never 0, and differs from the parent's */
+	uint32_t cpus; /* how many the process may run on */
+	struct tutex_sema_root roots[TUTEX_SEMA_ROOTS];
+};
+
+struct tutex_process *tutex_process(void);
+
+#endif /* TUTEX_PROCESS_H */

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The raw calls as a lock needs them. The lock has checked its deadline and
+ * has just touched its word, so a sleep can only end with 0 or -ETIMEDOUT.
+ * A signal is slept through. Anything else is a broken program, and aborts.
+ */
+#ifndef TUTEX_SLEEP_H
+#define TUTEX_SLEEP_H
+
+#include <tutex/calls.h>
+
+/* 0 if woken, or if @word did not hold @expected. */
+int tutex_sleep_on_bitset(const uint32_t *word, uint32_t expected, uint32_t bitset,
+			  const struct timespec *deadline, unsigned int flags);
+
+static inline int tutex_sleep_on(const uint32_t *word, uint32_t expected,
+				 const struct timespec *deadline, unsigned int flags)
+{
+	return tutex_sleep_on_bitset(word, expected, TUTEX_BITSET_ANY, deadline, flags);
+}
+
+/* Acquire and release. A release returns 0, or -EOVERFLOW. */
+int tutex_sleep_for_unit(uint32_t *units, const struct timespec *deadline, unsigned int flags);
+int tutex_give_unit(uint32_t *units, unsigned int flags);
+
+#endif /* TUTEX_SLEEP_H */
