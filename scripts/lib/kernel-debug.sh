@@ -19,11 +19,12 @@ debug_kernel() {
 
 build_debug_kernel() {
 	local source missing
+	local -x ARCH=x86_64 CROSS_COMPILE=
 
 	kbuild_path "$PWD"
 	"$SCRIPTS/need" build debug-kernel
 	source=$(kernel_source)
-	say "building the debug kernel, once: about 10 minutes on two cores"
+	say "building the debug kernel, once: about 5 minutes on two cores"
 	mkdir tree
 	tar -xf "$source/archive" -C tree --strip-components=1 --no-same-owner
 

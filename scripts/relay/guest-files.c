@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Builds the guest's file tree: the host's files, read-only, with the guest's own on top. */
 #include <limits.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "guest.h"
 
 /* Where the tree is put together, before it becomes the root. */
 #define NEW_ROOT "/new"
-#define NINE_P "trans=virtio,version=9p2000.L,msize=512000"
 
 static void make_folders(const char *path)
 {
@@ -42,14 +43,38 @@ void mount_devices(void)
 	mount_new("/dev", "devtmpfs", NULL);
 }
 
-static void mount_host(void)
+static void mount_share(const char *target, const char *tag, unsigned long flags,
+			const char *caching)
 {
-	mount_at("/host", "host", "9p", MS_RDONLY, NINE_P ",cache=loose");
+	char options[128];
+
+	snprintf(options, sizeof(options), "trans=virtio,version=9p2000.L,msize=512000,cache=%s",
+		 caching);
+	mount_at(target, tag, "9p", flags, options);
+}
+
+/* Only busybox knows which commands it has, and the host cannot run it to ask. */
+static void link_busybox(void)
+{
+	static char *const argv[] = { "/foreign/bin/busybox", "--install", "/foreign/bin", NULL };
+	int status;
+	pid_t pid;
+
+	if (posix_spawn(&pid, argv[0], NULL, NULL, argv, NULL) || waitpid(pid, &status, 0) < 0 ||
+	    status)
+		fail("cannot install busybox's commands");
+}
+
+static void mount_host(const struct job *job)
+{
+	mount_share("/host", "host", MS_RDONLY, job->caching);
 	/* A guest of another architecture brings programs that it can run. */
-	if (!access("/foreign", F_OK))
+	if (!access("/foreign", F_OK)) {
+		link_busybox();
 		mount_new(NEW_ROOT, "overlay", "lowerdir=/foreign:/host");
-	else
+	} else {
 		mount_at(NEW_ROOT, "/host", NULL, MS_BIND, NULL);
+	}
 }
 
 /* The host's files in /tmp show through, and what is written there stays in the guest. */
@@ -99,13 +124,13 @@ static void mount_job_folders(const struct job *job)
 	}
 	if (job->output) {
 		snprintf(target, sizeof(target), NEW_ROOT "%s", job->output);
-		mount_at(target, "output", "9p", 0, NINE_P ",cache=mmap");
+		mount_share(target, "output", 0, "mmap");
 	}
 }
 
 void enter_host_files(const struct job *job)
 {
-	mount_host();
+	mount_host(job);
 	mount_tmp();
 	mount_system();
 	mount_job_folders(job);

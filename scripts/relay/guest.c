@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <net/if.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,6 +95,15 @@ static void raise_loopback(void)
 	close(fd);
 }
 
+/* However busy the command keeps the guest, its output flows and a timeout is answered. */
+static void take_priority(void)
+{
+	struct sched_param lowest = { .sched_priority = 1 };
+
+	if (sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &lowest))
+		fail("cannot take real-time priority: %m");
+}
+
 int main(void)
 {
 	static struct job job;
@@ -104,6 +114,7 @@ int main(void)
 	job.environment = read_strings("/job/environment");
 	job.directory = read_strings("/job/directory")[0];
 	job.module = read_strings("/job/module")[0];
+	job.caching = read_strings("/job/caching")[0];
 	job.output = read_strings("/job/output")[0];
 
 	mount_devices();
@@ -112,6 +123,7 @@ int main(void)
 	enter_host_files(&job);
 	raise_loopback();
 	log_verbosely();
+	take_priority();
 
 	if (!send_frame(channel, FRAME_BOOTED, NULL, 0) || !receive_frame(channel, &start))
 		fail("lost the channel to the host");

@@ -11,6 +11,7 @@ struct job {
 	char **environment;
 	const char *directory;
 	const char *module;
+	const char *caching; /* 9p's cache mode for the host's files. */
 	const char *output; /* The writable host folder, or NULL. */
 };
 

@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# shellcheck shell=bash disable=SC2016,SC2154
+# Whatever goes wrong in the kernel fails the run, and no QEMU outlives it.
+
+# caught KERNEL BUG TEXT: the bug fails a command that itself succeeds, and the log has TEXT.
+caught() {
+	exits 125 "$vm" --kernel "$1" -- sh -c "echo $2 >/sys/module/tutex/parameters/commit; true"
+	expect_in err "$3"
+	expect stdout "$(<out)" ''
+}
+
+test_a_warning_fails() {
+	caught default warning 'a planted warning'
+}
+
+test_an_oops_fails() {
+	caught default oops 'NULL pointer dereference'
+}
+
+test_a_taint_fails() {
+	caught default taint 'tainted (0x20)'
+}
+
+test_a_lockdep_report_fails() {
+	caught debug inversion 'circular locking dependency'
+}
+
+test_an_rcu_report_fails() {
+	caught debug rcu 'suspicious RCU usage'
+}
+
+test_a_kasan_report_fails() {
+	caught debug overrun 'KASAN: slab-out-of-bounds'
+}
+
+test_a_ubsan_report_fails() {
+	caught debug shift 'UBSAN: shift-out-of-bounds'
+}
+
+test_a_hang_times_out() {
+	exits 124 "$vm" --timeout 2 -- sh -c 'echo hang >/sys/module/tutex/parameters/commit'
+	expect_in err 'timed out'
+}
+
+# It also shows that a changed source is rebuilt.
+test_a_failed_insmod_fails() {
+	make_checkout own
+	own/scripts/build-module "$(own/scripts/kernel default)"
+	sed -i 's/LOAD_RESULT 0/LOAD_RESULT -ENOSPC/' own/module/faulty.c
+	exits 125 own/scripts/vm -- echo ran
+	expect_in err 'tutex.ko: No space left on device'
+	expect stdout "$(<out)" ''
+}
+
+is_gone() {
+	! grep -qs '^State:.[^Z]' "/proc/$1/status"
+}
+
+# ended_by SIGNAL
+ended_by() {
+	local runner qemu status=0
+
+	"$vm" --timeout 600 -- sh -c 'echo up; sleep 1000' >out &
+	runner=$!
+	eventually test -s out
+	read -r qemu _ <"/proc/$runner/task/$runner/children" || true
+	expect_in "/proc/$qemu/comm" qemu
+	kill -s "$1" "$runner"
+	wait "$runner" || status=$?
+	expect 'exit status' "$status" $((128 + $(kill -l "$1")))
+	eventually is_gone "$qemu"
+}
+
+test_ctrl_c_leaves_no_qemu() {
+	ended_by INT
+}
+
+test_sigkill_leaves_no_qemu() {
+	ended_by KILL
+}
