@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+#
+# Every C file in tools/ and in the folders right under it is linked into the command.
+# A folder that needs more has a build.mk, which may add to TOOL_LIBS and TOOL_OBJECTS, and name
+# in TOOL_EXCLUDE the sources that are not part of the command.
+
+TOOL := $(OUT)/bin/tutex
+TOOL_LIBS := -ljansson
+TOOL_EXCLUDE :=
+TOOL_OBJECTS = $(patsubst %.c,$(OUT)/obj/%.o, \
+	$(filter-out $(TOOL_EXCLUDE),$(wildcard tools/*.c tools/*/*.c)))
+
+include $(sort $(wildcard tools/*/build.mk))
+
+$(OUT)/obj/tools/main.o: TUTEX_CFLAGS += -DTUTEX_VERSION='"$(VERSION)"'
+
+$(TOOL): $(TOOL_OBJECTS) $(LIB_STATIC)
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $(TOOL_OBJECTS) $(LIB_STATIC) \
+		$(TOOL_LIBS)
+
+.PHONY: install-tool
+install-tool: $(TOOL)
+	install -Dm755 -t '$(DESTDIR)$(PREFIX)/bin' $(TOOL)
+
+# A cross compiler comes without the libraries that the command links.
+ifeq ($(CROSS_COMPILE),)
+all: $(TOOL)
+install: install-tool
+endif

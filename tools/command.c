@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <errno.h>
+#include <error.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tutex.h>
+#include <unistd.h>
+
+#include "command.h"
+
+long command_number(const struct argp_state *state, const char *option, const char *text, long min,
+		    long max)
+{
+	char *end;
+	long value;
+
+	errno = 0;
+	value = strtol(text, &end, 10);
+	if (errno || end == text || *end || value < min || value > max)
+		argp_error(state, "%s takes a whole number from %ld to %ld, not '%s'", option, min,
+			   max, text);
+	return value;
+}
+
+const char *command_backend(void)
+{
+	const char *problem = tutex_init();
+
+	if (problem)
+		error(EXIT_FAILURE, 0, "%s", problem);
+	return tutex_backend_name();
+}
+
+void command_need_module(void)
+{
+	if (!strcmp(command_backend(), "device"))
+		return;
+	if (!access(TUTEX_DEVICE_PATH, F_OK))
+		error(EXIT_FAILURE, 0, "this needs the module, but TUTEX_BACKEND=linux avoids it");
+	error(EXIT_FAILURE, 0,
+	      "the module is not loaded: there is no %s\nTry it in a VM: scripts/vm -- %s",
+	      TUTEX_DEVICE_PATH, program_invocation_name);
+}
+
+void command_print_json(json_t *json)
+{
+	if (!json)
+		error(EXIT_FAILURE, 0, "cannot build the JSON output");
+
+	/* A failed write is reported when standard output is closed. */
+	json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+	putchar('\n');
+	json_decref(json);
+}
