@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 LIB_SOURCES := common/treap.c $(wildcard userlib/*.c)
-LIB_OBJECTS := $(LIB_SOURCES:%.c=$(OUT)/obj/%.o)
+# The rest of the library does not need these, and a static link takes them only if it uses them.
+FIBER_SOURCES := $(wildcard userlib/fiber/*.c userlib/fiber/*.S)
+LIB_OBJECTS := $(patsubst %,$(OUT)/obj/%.o,$(basename $(LIB_SOURCES) $(FIBER_SOURCES)))
 LIB_STATIC := $(OUT)/lib/libtutex.a
 LIB_SONAME := libtutex.so.0
 
@@ -9,6 +11,9 @@ all: $(LIB_STATIC) $(OUT)/lib/libtutex.so
 
 # Only what a public header marks TUTEX_API is exported.
 $(LIB_OBJECTS): TUTEX_CFLAGS += -fPIC -fvisibility=hidden -fno-semantic-interposition
+
+$(OUT)/obj/%.o: %.S Makefile
+	$(call step,AS) $(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 $(LIB_STATIC): $(LIB_OBJECTS)
 	$(call step,AR) rm -f $@ && $(AR) rcs $@ $^
