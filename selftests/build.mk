@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+SUPPORT_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard selftests/support/*.c))
+
+.PHONY: test test-libraries
+
+test:
+	@selftests/runner/run --on '$(ON)' $(SUITES)
+
+# What suite.mk links into every test.
+test-libraries: $(LIB_STATIC) $(OUT)/lib/libsupport.a
+
+$(OUT)/lib/libsupport.a: $(SUPPORT_OBJECTS)
+	$(call step,AR) rm -f $@ && $(AR) rcs $@ $^
