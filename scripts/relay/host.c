@@ -34,6 +34,14 @@ static int channel, log_fd;
 static pid_t qemu;
 static volatile sig_atomic_t booted, timed_out;
 
+/* Otherwise a descriptor of ours would be taken for a standard stream that was closed. */
+static void fill_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_RDWR);
+}
+
 static void start_qemu(char **argv)
 {
 	pid_t parent = getpid();
@@ -218,6 +226,7 @@ int main(int argc, char **argv)
 
 	if (argc < 4)
 		errx(EXIT_VM_FAILED, "this is a part of scripts/vm");
+	fill_closed_streams();
 	start_qemu(argv + 3);
 	handle_signals();
 	alarm(BOOT_SECONDS);
