@@ -10,4 +10,7 @@ GCOV_PROFILE := y
 
 ifneq ($(CONFIG_KUNIT),)
 tutex-y += module/tests/exports.o
+obj-m += tutex_kunit.o
+tutex_kunit-y := $(addprefix module/tests/, support.o key_test.o race_test.o table_test.o \
+	treap_test.o)
 endif

@@ -26,8 +26,9 @@ static struct account *find_account(kuid_t user)
 	struct account *account;
 
 	lockdep_assert_held(&accounts_lock);
-	hash_for_each_possible(accounts, account, link,
-			       __kuid_val(user)) if (uid_eq(account->user, user)) return account;
+	hash_for_each_possible(accounts, account, link, __kuid_val(user))
+		if (uid_eq(account->user, user))
+			return account;
 	return NULL;
 }
 

@@ -3,13 +3,40 @@
 #include <linux/export.h>
 
 #include "ops.h"
-#include "quota.h"
 #include "race.h"
 #include "sema.h"
-#include "table.h"
 #include "treap.h"
 #include "wake.h"
-#include "watch.h"
+
+#define FOR_TESTS(symbol) EXPORT_SYMBOL_GPL(symbol)
 
 void (*tutex_race_hook)(enum tutex_race race);
-EXPORT_SYMBOL_GPL(tutex_race_hook);
+
+FOR_TESTS(tutex_buckets_lock);
+FOR_TESTS(tutex_buckets_unlock);
+FOR_TESTS(tutex_claim_waiters);
+FOR_TESTS(tutex_op_acquire);
+FOR_TESTS(tutex_op_release);
+FOR_TESTS(tutex_op_requeue);
+FOR_TESTS(tutex_op_wait);
+FOR_TESTS(tutex_op_wait_any);
+FOR_TESTS(tutex_op_waiters);
+FOR_TESTS(tutex_op_wake);
+FOR_TESTS(tutex_race_hook);
+FOR_TESTS(tutex_sema_waiters);
+FOR_TESTS(tutex_sleeper_give_up);
+FOR_TESTS(tutex_table);
+FOR_TESTS(tutex_table_add);
+FOR_TESTS(tutex_table_move);
+FOR_TESTS(tutex_table_remove);
+FOR_TESTS(tutex_table_waiters);
+FOR_TESTS(tutex_treap_first);
+FOR_TESTS(tutex_treap_push);
+FOR_TESTS(tutex_treap_remove);
+FOR_TESTS(tutex_unpark_all);
+FOR_TESTS(tutex_walk_begin);
+FOR_TESTS(tutex_word_cas);
+FOR_TESTS(tutex_word_fault_in);
+FOR_TESTS(tutex_word_get_shared);
+FOR_TESTS(tutex_word_load);
+FOR_TESTS(tutex_word_rekey);

@@ -15,7 +15,7 @@
 
 typedef struct {
 	union {
-		uint64_t state __attribute__((aligned(8)));
+		__attribute__((aligned(8))) uint64_t state;
 		uint32_t futex; /* the low half, which holds all that anyone waits for */
 	};
 	uint32_t sharing; /* 0, or the backend of the processes that share it */
@@ -46,8 +46,9 @@ TUTEX_API void tutex_rwlock_wrunlock_slow(tutex_rwlock_t *lock);
 
 static inline bool tutex_rwlock_admits_reader(const tutex_rwlock_t *lock, uint64_t state)
 {
-	return !(state & (TUTEX_RWLOCK_WRITER | TUTEX_RWLOCK_FULL)) &&
-	       (!(state & TUTEX_RWLOCK_WRITER_WAITS) || lock->prefer_readers);
+	if (state & (TUTEX_RWLOCK_WRITER | TUTEX_RWLOCK_FULL))
+		return false;
+	return lock->prefer_readers || !(state & TUTEX_RWLOCK_WRITER_WAITS);
 }
 
 static inline bool tutex_rwlock_admits_writer(uint64_t state)

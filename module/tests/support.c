@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <linux/kthread.h>
+#include <linux/module.h>
+#include <linux/sched/signal.h>
+#include <linux/workqueue.h>
+
+#include "sema.h"
+#include "support.h"
+#include "table.h"
+
+u64 test_map(struct kunit *test, size_t bytes)
+{
+	unsigned long address = kunit_vm_mmap(test, NULL, 0, bytes, PROT_READ | PROT_WRITE,
+					      MAP_PRIVATE | MAP_ANONYMOUS, 0);
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, (void *)address);
+	return address;
+}
+
+u32 test_load(u64 word)
+{
+	u32 value;
+
+	WARN_ON(get_user(value, (u32 __user *)u64_to_user_ptr(word)));
+	return value;
+}
+
+void test_store(u64 word, u32 value)
+{
+	WARN_ON(put_user(value, (u32 __user *)u64_to_user_ptr(word)));
+}
+
+int test_wake(u64 word, int count, u32 bitset)
+{
+	const struct tutex_wake_args args = { .word = word, .count = count, .bitset = bitset };
+
+	return tutex_op_wake(&args);
+}
+
+int test_requeue(u64 from, u64 to, int wake_count, int move_count)
+{
+	const struct tutex_requeue_args args = {
+		.from = from,
+		.to = to,
+		.wake_count = wake_count,
+		.move_count = move_count,
+	};
+
+	return tutex_op_requeue(&args);
+}
+
+int test_waiters(u64 word, u32 flags)
+{
+	const struct tutex_word_args args = { .word = word, .flags = flags };
+
+	return tutex_op_waiters(&args);
+}
+
+static struct {
+	struct task_struct *task; /* NULL once the race has been run */
+	struct mm_struct *mm;
+	enum tutex_race point;
+	void (*rival)(void *data);
+	void *data;
+} race;
+
+static void run_rival(struct work_struct *work)
+{
+	kthread_use_mm(race.mm);
+	race.rival(race.data);
+	kthread_unuse_mm(race.mm);
+}
+
+static DECLARE_WORK(rival_work, run_rival);
+
+static void hold_at(enum tutex_race point)
+{
+	if (current != READ_ONCE(race.task) || point != race.point)
+		return;
+
+	WRITE_ONCE(race.task, NULL);
+	schedule_work(&rival_work);
+	flush_work(&rival_work);
+}
+
+void test_race(struct kunit *test, enum tutex_race point, void (*rival)(void *data), void *data)
+{
+	race.mm = current->mm;
+	race.point = point;
+	race.rival = rival;
+	race.data = data;
+	WRITE_ONCE(race.task, current);
+	WRITE_ONCE(tutex_race_hook, hold_at);
+}
+
+void test_raise(struct kunit *test, int signal)
+{
+	/* Each case has a thread of its own, so nothing needs undoing. */
+	allow_signal(signal);
+	KUNIT_ASSERT_EQ(test, send_sig(signal, current, 0), 0);
+}
+
+void test_exit(struct kunit *test)
+{
+	WRITE_ONCE(tutex_race_hook, NULL);
+	KUNIT_EXPECT_NULL_MSG(test, xchg(&race.task, NULL), "the race point was never reached");
+	KUNIT_EXPECT_EQ(test, tutex_table_waiters(), 0);
+	KUNIT_EXPECT_EQ(test, tutex_sema_waiters(), 0);
+}
+
+MODULE_DESCRIPTION("KUnit suites for tutex");
+MODULE_LICENSE("Dual MIT/GPL");
