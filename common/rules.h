@@ -105,7 +105,10 @@ static inline bool tutex_release_valid(const struct tutex_word_args *args)
 
 static inline bool tutex_waiters_valid(const struct tutex_word_args *args)
 {
-	return !(args->flags & ~(TUTEX_WORD_FLAGS | TUTEX_SEMAPHORE)) && !args->pad;
+	__u32 known = args->flags & TUTEX_SEMAPHORE ? TUTEX_SEMAPHORE | TUTEX_SHARED :
+						      TUTEX_WORD_FLAGS;
+
+	return !(args->flags & ~known) && !args->pad;
 }
 
 #endif /* TUTEX_RULES_H */

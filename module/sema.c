@@ -195,6 +195,17 @@ static int await_grant(struct sema_waiter *waiter, const struct tutex_acquire_ar
 	return tutex_sleeper_give_up(&waiter->sleeper) ? err : 0;
 }
 
+/*
+ * A thread that is being killed must not take a unit to its grave. Its retry
+ * loops end after one attempt each, so it is allowed a few.
+ */
+static void bequeath(const struct tutex_word *word, bool ticket)
+{
+	for (int attempt = 0; attempt < 64; attempt++)
+		if (release(word, ticket ? TUTEX_HANDOFF : TUTEX_POSTED) != -EINTR)
+			break;
+}
+
 static int acquire(const struct tutex_word *word, const struct tutex_acquire_args *args)
 {
 	bool chosen = false;
@@ -205,8 +216,9 @@ static int acquire(const struct tutex_word *word, const struct tutex_acquire_arg
 		bool ticket;
 		int err;
 
+		/* A waiter that was chosen and then beaten to the unit keeps its place in front. */
 		do {
-			err = take_or_queue(word, &waiter, args->flags & TUTEX_LIFO);
+			err = take_or_queue(word, &waiter, chosen || (args->flags & TUTEX_LIFO));
 		} while (tutex_word_retry(word, TUTEX_WRITE, &err));
 
 		/* We were woken for a unit that we cannot reach. Another process may. */
@@ -221,9 +233,8 @@ static int acquire(const struct tutex_word *word, const struct tutex_acquire_arg
 		chosen = true;
 		ticket = waiter.sleeper.result == TICKET;
 
-		/* A thread that is being killed must not take a unit to its grave. */
 		if (fatal_signal_pending(current)) {
-			release(word, ticket ? TUTEX_HANDOFF : TUTEX_POSTED);
+			bequeath(word, ticket);
 			return -EINTR;
 		}
 		if (ticket)
@@ -244,7 +255,7 @@ int tutex_op_acquire(const struct tutex_acquire_args *args)
 		return err;
 
 	tutex_count(TUTEX_STAT_SEMA_ACQUIRES);
-	err = acquire(&word, args);
+	err = tutex_count_result(acquire(&word, args));
 	tutex_word_put(&word);
 	return err;
 }

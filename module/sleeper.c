@@ -8,7 +8,6 @@
 #include "compat.h"
 #include "race.h"
 #include "sleeper.h"
-#include "stats.h"
 
 /* The caller's monotonic clock is the host's plus its time namespace's offset. */
 static ktime_t host_time(const struct tutex_deadline *deadline, u32 flags)
@@ -58,10 +57,8 @@ int tutex_park(struct tutex_sleeper *sleeper, const struct tutex_deadline *deadl
 			 * As in futex(2), SA_RESTART does that only for an untimed one.
 			 */
 			err = flags & TUTEX_TIMED ? -ERESTARTNOHAND : -ERESTARTSYS;
-			tutex_count(TUTEX_STAT_INTERRUPTS);
 		} else if (sleep_until(deadline, flags)) {
 			err = -ETIMEDOUT;
-			tutex_count(TUTEX_STAT_TIMEOUTS);
 		}
 	}
 	__set_current_state(TASK_RUNNING);

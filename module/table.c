@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <linux/moduleparam.h>
 #include <linux/random.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "race.h"
@@ -42,8 +43,11 @@ u64 tutex_table_waiters(void)
 {
 	u64 waiters = 0;
 
-	for (size_t i = 0; i < BIT(tutex_table.bits); i++)
+	for (size_t i = 0; i < BIT(tutex_table.bits); i++) {
 		waiters += atomic_read(&tutex_table.buckets[i].waiters);
+		if (i % SZ_4K == 0)
+			cond_resched();
+	}
 	return waiters;
 }
 

@@ -27,9 +27,7 @@ static int finish_wait_on(struct tutex_sleeper *sleeper, struct tutex_waiter *wa
 		tutex_table_remove(&waiters[i]);
 
 	tutex_count(TUTEX_STAT_WAITS);
-	if (ret == -EAGAIN)
-		tutex_count(TUTEX_STAT_MISMATCHES);
-	return ret;
+	return tutex_count_result(ret);
 }
 
 static int wait_on(struct tutex_waiter *waiters, u32 n, const struct tutex_deadline *deadline,

@@ -40,7 +40,7 @@ static bool condition_holds(const struct tutex_operation *operation, s32 old)
 	}
 }
 
-/* Both locks are held throughout, so no waiter can slip in between the change and the wakes. */
+/* The change is made under both locks, so no waiter slips in between it and the wakes. */
 static int try_wake_op(const struct tutex_word *word, const struct tutex_word *op_word,
 		       const struct tutex_wake_op_args *args, struct list_head *claimed)
 {

@@ -14,15 +14,25 @@
  */
 #define UNSHARED_MAPPING 1
 
+/* Is the word the file's own, rather than this process's copy? */
+static bool vma_shows_file(const struct vm_area_struct *vma)
+{
+	return vma->vm_file && ((vma->vm_flags & VM_MAYSHARE) || !(vma->vm_flags & VM_WRITE));
+}
+
 static bool vma_can_hold_word(const struct vm_area_struct *vma, enum tutex_access access)
 {
-	/* Device memory has no file offset that would name the same bytes for everyone. */
-	if (vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP))
+	vm_flags_t allowed = access == TUTEX_WRITE ? VM_WRITE : VM_READ | VM_WRITE;
+	umode_t mode;
+
+	if (!(vma->vm_flags & allowed) || (vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP)))
 		return false;
-	if (vma->vm_flags & VM_WRITE)
-		return true;
-	/* A read-only word can change only through the file behind it. */
-	return access == TUTEX_READ && (vma->vm_flags & VM_READ) && vma->vm_file;
+	if (!vma_shows_file(vma))
+		return vma->vm_flags & VM_WRITE; /* or else it could never change */
+
+	/* In a device or an anonymous inode, one offset need not mean the same bytes for all. */
+	mode = file_inode(vma->vm_file)->i_mode;
+	return S_ISREG(mode) || S_ISBLK(mode);
 }
 
 /*
@@ -42,7 +52,7 @@ int tutex_word_get_shared(struct tutex_word *word, enum tutex_access access)
 	vma = vma_lookup(current->mm, address);
 	if (!vma || !vma_can_hold_word(vma, access)) {
 		err = -EFAULT;
-	} else if ((vma->vm_flags & VM_MAYSHARE) && vma->vm_file) {
+	} else if (vma_shows_file(vma)) {
 		word->file = get_file(vma->vm_file);
 		word->key.space = (unsigned long)vma->vm_file->f_mapping;
 		word->key.offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + (address - vma->vm_start);
@@ -105,20 +115,21 @@ int tutex_word_cas(const struct tutex_word *word, u32 old, u32 new)
 	return err || found != old ? -EBUSY : 0;
 }
 
-int tutex_word_fault_in(const struct tutex_word *word, enum tutex_access access)
+/* 0 once the page is in. Not fault_in_writeable(): that one writes a zero into the live word. */
+static size_t fault_in(const struct tutex_word *word, enum tutex_access access)
 {
-	size_t missing;
-
-	/* Every retry loop passes through here, which keeps it killable and polite. */
-	if (fatal_signal_pending(current))
-		return -EINTR;
-	cond_resched();
-	tutex_count(TUTEX_STAT_RETRIES);
-
-	/* Not fault_in_writeable(): that one writes a zero into the live word. */
 	if (access == TUTEX_WRITE)
-		missing = fault_in_safe_writeable(word->address, word->bytes);
-	else
-		missing = fault_in_readable(word->address, word->bytes);
-	return missing ? -EFAULT : 0;
+		return fault_in_safe_writeable(word->address, word->bytes);
+	return fault_in_readable(word->address, word->bytes);
+}
+
+int tutex_word_mend(const struct tutex_word *word, enum tutex_access access, int err)
+{
+	if (err == -EFAULT && fault_in(word, access))
+		return -EFAULT;
+
+	/* Every retry loop passes through here, which keeps it polite and killable. */
+	tutex_count(TUTEX_STAT_RETRIES);
+	cond_resched();
+	return fatal_signal_pending(current) ? -EINTR : 0;
 }

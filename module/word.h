@@ -83,8 +83,8 @@ static inline int tutex_word_compare(const struct tutex_word *word, u64 expected
 	return tutex_word_load(word, &value) ?: (value == expected ? 0 : -EAGAIN);
 }
 
-/* Bring the word's page in, sleeping if need be. */
-int tutex_word_fault_in(const struct tutex_word *word, enum tutex_access access);
+/* Prepare another attempt after one of those failures, @err. May sleep. */
+int tutex_word_mend(const struct tutex_word *word, enum tutex_access access, int err);
 
 /*
  * True if *@err is an access failure that has been mended, so the attempt
@@ -96,7 +96,7 @@ static inline bool tutex_word_retry(const struct tutex_word *word, enum tutex_ac
 	if (likely(*err != -EFAULT && *err != -EBUSY))
 		return false;
 
-	*err = tutex_word_fault_in(word, access);
+	*err = tutex_word_mend(word, access, *err);
 	return !*err;
 }
 

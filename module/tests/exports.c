@@ -36,7 +36,7 @@ FOR_TESTS(tutex_treap_remove);
 FOR_TESTS(tutex_unpark_all);
 FOR_TESTS(tutex_walk_begin);
 FOR_TESTS(tutex_word_cas);
-FOR_TESTS(tutex_word_fault_in);
 FOR_TESTS(tutex_word_get_shared);
 FOR_TESTS(tutex_word_load);
+FOR_TESTS(tutex_word_mend);
 FOR_TESTS(tutex_word_rekey);

@@ -50,9 +50,11 @@ static void a_shared_key_is_file_and_offset(struct kunit *test)
 	u64 tail = map_file(test, file, 2, PROT_READ, MAP_SHARED);
 	u64 copy = map_file(test, file, 0, PROT_READ | PROT_WRITE, MAP_PRIVATE);
 	u64 other = map_file(test, new_file(test), 0, PROT_READ, MAP_SHARED);
+	u64 view = map_file(test, file, 0, PROT_READ, MAP_PRIVATE);
 	u64 alias = whole + 2 * PAGE_SIZE;
 
 	KUNIT_EXPECT_TRUE(test, same_key(test, alias + 8, TUTEX_SHARED, tail + 8, TUTEX_SHARED));
+	KUNIT_EXPECT_TRUE(test, same_key(test, whole, TUTEX_SHARED, view, TUTEX_SHARED));
 	KUNIT_EXPECT_FALSE(test, same_key(test, alias + 8, 0, tail + 8, 0));
 	KUNIT_EXPECT_FALSE(test, same_key(test, whole, TUTEX_SHARED, tail, TUTEX_SHARED));
 	KUNIT_EXPECT_FALSE(test, same_key(test, whole, TUTEX_SHARED, copy, TUTEX_SHARED));
@@ -102,20 +104,20 @@ static void an_absent_page_fails_until_faulted_in(struct kunit *test)
 	struct tutex_word word = word_at(test, page, 0);
 
 	KUNIT_EXPECT_EQ(test, tutex_word_load(&word, &value), -EFAULT);
-	KUNIT_EXPECT_EQ(test, tutex_word_fault_in(&word, TUTEX_READ), 0);
+	KUNIT_EXPECT_EQ(test, tutex_word_mend(&word, TUTEX_READ, -EFAULT), 0);
 	KUNIT_EXPECT_EQ(test, tutex_word_load(&word, &value), 0);
 	KUNIT_EXPECT_EQ(test, value, 0);
 
 	KUNIT_EXPECT_EQ(test, tutex_word_cas(&word, 0, 7), -EFAULT);
-	KUNIT_EXPECT_EQ(test, tutex_word_fault_in(&word, TUTEX_WRITE), 0);
+	KUNIT_EXPECT_EQ(test, tutex_word_mend(&word, TUTEX_WRITE, -EFAULT), 0);
 	KUNIT_EXPECT_EQ(test, tutex_word_cas(&word, 0, 7), 0);
 	KUNIT_EXPECT_EQ(test, tutex_word_cas(&word, 0, 8), -EBUSY);
 
-	KUNIT_EXPECT_EQ(test, tutex_word_fault_in(&word, TUTEX_WRITE), 0);
+	KUNIT_EXPECT_EQ(test, tutex_word_mend(&word, TUTEX_WRITE, -EFAULT), 0);
 	KUNIT_EXPECT_EQ(test, test_load(page), 7);
 
 	test_raise(test, SIGKILL);
-	KUNIT_EXPECT_EQ(test, tutex_word_fault_in(&word, TUTEX_READ), -EINTR);
+	KUNIT_EXPECT_EQ(test, tutex_word_mend(&word, TUTEX_READ, -EFAULT), -EINTR);
 }
 
 /* 16 keys a bucket on average. For a random function, 40 in any would be one chance in 10,000. */
