@@ -82,6 +82,21 @@ int tutex_call(unsigned int command, void *args)
 	return tutex_linux_call(command, args);
 }
 
+void tutex_die_of_other_backend(void)
+{
+	tutex_die(
+		"this shared lock was set up on another backend: give every process that uses it the same TUTEX_BACKEND");
+}
+
+void tutex_call_other_backend(unsigned int command, void *args)
+{
+	if (tutex_backend() == TUTEX_BACKEND_DEVICE)
+		tutex_linux_call(command, args);
+	else if (!tutex_device_connect())
+		tutex_device_call(command, args);
+	tutex_die_of_other_backend();
+}
+
 void tutex_count_kernel_entry(void)
 {
 	kernel_entries++;

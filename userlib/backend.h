@@ -27,16 +27,31 @@ static inline uint32_t tutex_sharing(void)
 	return tutex_backend();
 }
 
-/* The flags for calls on a lock that recorded @sharing. */
-static inline unsigned int tutex_sharing_flags(uint32_t sharing)
+/* Among a release's flags: the lock is shared, but its waiters sleep on the other backend. */
+#define TUTEX_OTHER_BACKEND 0x80000000U
+
+/* The flags for releasing a lock that recorded @sharing. */
+static inline unsigned int tutex_release_flags(uint32_t sharing)
 {
 	if (!sharing)
 		return 0;
-	if (sharing != tutex_sharing())
-		tutex_die(
-			"this shared lock was set up on another backend: give every process that uses it the same TUTEX_BACKEND");
-	return TUTEX_SHARED;
+	return sharing == tutex_sharing() ? TUTEX_SHARED : TUTEX_OTHER_BACKEND;
 }
+
+void tutex_die_of_other_backend(void) __attribute__((noreturn));
+
+/* The flags for waiting on it. */
+static inline unsigned int tutex_sharing_flags(uint32_t sharing)
+{
+	unsigned int flags = tutex_release_flags(sharing);
+
+	if (flags & TUTEX_OTHER_BACKEND)
+		tutex_die_of_other_backend();
+	return flags;
+}
+
+/* Make one last call there, so that our mistake strands nobody, and then abort. */
+void tutex_call_other_backend(unsigned int command, void *args) __attribute__((noreturn));
 
 /* device.c */
 int tutex_device_open(void);

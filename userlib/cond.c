@@ -168,7 +168,8 @@ void tutex_cond_broadcast_slow(tutex_cond_t *cond)
 	add_user(cond);
 	waiters = advance(cond, UINT32_MAX);
 	if (waiters == 1) {
-		tutex_wake(&cond->half.sequence, 1, sharing_flags);
+		/* All, since futex(2) would put a real-time newcomer ahead of that one. */
+		tutex_wake(&cond->half.sequence, TUTEX_WAKE_ALL, sharing_flags);
 	} else if (waiters) {
 		/*
 		 * Count the broadcast after the move. Then all who were moved, even

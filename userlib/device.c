@@ -16,7 +16,13 @@
 /* Clear of the numbers that programs count on, yet inside the kernel's first table of 64. */
 #define FIRST_FD 56
 
-static int device_fd = -1;
+/* The descriptor, below a count of reconnections: the same number can come round again. */
+static uint64_t connection = (uint32_t)-1;
+
+static int fd_of(uint64_t seen)
+{
+	return (int)(uint32_t)seen;
+}
 
 int tutex_device_ioctl(int fd, unsigned int command, void *args)
 {
@@ -74,7 +80,7 @@ static const char *explain(int err)
 }
 
 /* Put a new descriptor in place of @stale, unless another thread does so first. */
-static const char *reconnect(int stale)
+static const char *reconnect(uint64_t stale)
 {
 	int fd = tutex_device_open();
 	int err = fd < 0 ? fd : identify(fd);
@@ -86,14 +92,14 @@ static const char *reconnect(int stale)
 	}
 
 	fd = move_out_of_the_way(fd);
-	if (!tutex_cas(&device_fd, &stale, fd, __ATOMIC_RELAXED) && stale != fd)
+	if (!tutex_cas(&connection, &stale, ((stale >> 32) + 1) << 32 | fd, __ATOMIC_RELAXED))
 		close_fd(fd);
 	return NULL;
 }
 
 const char *tutex_device_connect(void)
 {
-	return reconnect(-1);
+	return reconnect((uint32_t)-1);
 }
 
 /* Could only the module have answered @ret? */
@@ -104,22 +110,24 @@ static bool is_routine(int ret)
 
 int tutex_device_call(unsigned int command, void *args)
 {
-	for (;;) {
-		int fd = tutex_peek(&device_fd);
-		int ret = tutex_device_ioctl(fd, command, args);
-		const char *problem;
+	for (bool doubt = true;;) {
+		uint64_t seen = tutex_peek(&connection);
+		int ret = tutex_device_ioctl(fd_of(seen), command, args);
 
 		tutex_count_kernel_entry();
 		if (tutex_likely(is_routine(ret)))
 			return ret;
 
-		if (identify(fd)) {
-			problem = reconnect(fd);
+		if (identify(fd_of(seen))) {
+			const char *problem = reconnect(seen);
+
 			if (problem)
 				tutex_die(problem);
-		} else if (ret != -EBADF && ret != -ENOTTY) {
+		} else if (ret != -EBADF && (ret != -ENOTTY || !doubt)) {
 			return ret;
+		} else {
+			/* The number is the device's, but another thread may have just made it so. */
+			doubt = false;
 		}
-		/* Or else the number was not the device's, and another thread has made it so. */
 	}
 }

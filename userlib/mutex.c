@@ -52,11 +52,6 @@ void tutex_mutex_init_shared(tutex_mutex_t *mutex)
 	mutex->both = tutex_sharing() * ONE(SHARING);
 }
 
-static unsigned int sharing_flags(uint64_t state)
-{
-	return tutex_sharing_flags(FIELD(state, SHARING));
-}
-
 /*
  * A child of fork() inherits the state, but not the threads that it speaks of.
  * A wake or a handoff to one of those ghosts would never be passed on.
@@ -174,8 +169,10 @@ static void note_woken(struct locker *me)
 
 int tutex_mutex_lock_slow(tutex_mutex_t *mutex, const struct timespec *deadline, unsigned int flags)
 {
-	struct locker me = { .mutex = mutex,
-			     .sharing_flags = sharing_flags(tutex_peek(&mutex->both)) };
+	struct locker me = {
+		.mutex = mutex,
+		.sharing_flags = tutex_sharing_flags(FIELD(tutex_peek(&mutex->both), SHARING)),
+	};
 
 	if (!tutex_lock_deadline_valid(deadline, flags))
 		return -EINVAL;
@@ -204,7 +201,7 @@ void tutex_mutex_unlock_slow(tutex_mutex_t *mutex)
 	uint64_t next;
 
 	do {
-		if (!(seen & LOCKED))
+		if ((seen & (LOCKED | HANDED)) != LOCKED)
 			tutex_die("unlock of a mutex that is not locked");
 
 		next = without_ghosts(seen);
@@ -221,5 +218,6 @@ void tutex_mutex_unlock_slow(tutex_mutex_t *mutex)
 	} while (!tutex_cas(&mutex->both, &seen, next, __ATOMIC_RELEASE));
 
 	if (manner)
-		tutex_give_unit(&mutex->half.sema, manner | sharing_flags(seen));
+		tutex_give_unit(&mutex->half.sema,
+				manner | tutex_release_flags(FIELD(seen, SHARING)));
 }

@@ -40,12 +40,12 @@ int tutex_rwlock_init(tutex_rwlock_t *lock, unsigned int flags)
 
 static void wake_readers(tutex_rwlock_t *lock, unsigned int sharing_flags)
 {
-	tutex_wake_bitset(&lock->futex, TUTEX_WAKE_ALL, READER_BITSET, sharing_flags);
+	tutex_wake_sleepers(&lock->futex, TUTEX_WAKE_ALL, READER_BITSET, sharing_flags);
 }
 
 static void wake_writer(tutex_rwlock_t *lock, unsigned int sharing_flags)
 {
-	tutex_wake_bitset(&lock->futex, 1, WRITER_BITSET, sharing_flags);
+	tutex_wake_sleepers(&lock->futex, 1, WRITER_BITSET, sharing_flags);
 }
 
 /* Readers */
@@ -104,7 +104,7 @@ void tutex_rwlock_rdunlock_slow(tutex_rwlock_t *lock, uint64_t was, uint32_t sha
 	if (!(was & READERS))
 		tutex_die("read-unlock of a reader-writer lock that no reader holds");
 	if ((was & READERS) == ONE(READERS))
-		wake_writer(lock, tutex_sharing_flags(sharing));
+		wake_writer(lock, tutex_release_flags(sharing));
 }
 
 /* Writers */
@@ -163,7 +163,7 @@ int tutex_rwlock_wrlock_slow(tutex_rwlock_t *lock, const struct timespec *deadli
 
 void tutex_rwlock_wrunlock_slow(tutex_rwlock_t *lock)
 {
-	unsigned int sharing_flags = tutex_sharing_flags(lock->sharing);
+	unsigned int sharing_flags = tutex_release_flags(lock->sharing);
 	uint64_t seen = tutex_peek(&lock->state);
 	uint64_t readers, next;
 

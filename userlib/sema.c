@@ -50,7 +50,7 @@ int tutex_sema_acquire_slow(tutex_sema_t *sema, const struct timespec *deadline,
 
 int tutex_sema_release_slow(tutex_sema_t *sema, unsigned int flags)
 {
-	unsigned int sharing_flags = tutex_sharing_flags(sema->sharing);
+	unsigned int sharing_flags = tutex_release_flags(sema->sharing);
 	uint64_t seen = tutex_peek(&sema->both);
 
 	do {

@@ -121,23 +121,23 @@ int tutex_table_release(const struct tutex_word_args *args)
 /* Acquire */
 
 /* True with a unit; false with @waiter queued. */
-static bool take_or_queue(struct waiter *waiter, const struct tutex_acquire_args *args)
+static bool take_or_queue(struct waiter *waiter, __u64 word, bool lifo)
 {
 	struct tutex_sema_root *root = root_of(&waiter->node.key);
 	bool taken;
 
-	if (take_unit(args->word))
+	if (take_unit(word))
 		return true;
 
 	tutex_hybrid_lock(&root->lock);
 	__atomic_fetch_add(&root->nwait, 1, __ATOMIC_SEQ_CST); /* (A) */
 
 	/* A release that did not see our count has left its unit for this second look. */
-	taken = take_unit(args->word);
+	taken = take_unit(word);
 	if (taken)
 		__atomic_fetch_sub(&root->nwait, 1, __ATOMIC_RELAXED);
 	else
-		tutex_treap_push(&root->treap, &waiter->node, args->flags & TUTEX_LIFO, SEED);
+		tutex_treap_push(&root->treap, &waiter->node, lifo, SEED);
 	tutex_hybrid_unlock(&root->lock);
 	return taken;
 }
@@ -191,11 +191,12 @@ int tutex_table_acquire(const struct tutex_acquire_args *args)
 	if (args->flags & TUTEX_SHARED)
 		return acquire_shared(args);
 
-	for (;;) {
+	/* A waiter that was chosen and then beaten to the unit keeps its place in front. */
+	for (bool lifo = args->flags & TUTEX_LIFO;; lifo = true) {
 		struct waiter waiter = { .node.key.offset = args->word };
 		int err;
 
-		if (take_or_queue(&waiter, args))
+		if (take_or_queue(&waiter, args->word, lifo))
 			return 0;
 
 		err = await_grant(&waiter, args);

@@ -26,6 +26,16 @@ int tutex_sleep_on_bitset(const uint32_t *word, uint32_t expected, uint32_t bits
 	return woken_or_timed_out(err);
 }
 
+void tutex_wake_sleepers(const uint32_t *word, int count, uint32_t bitset, unsigned int flags)
+{
+	if (flags & TUTEX_OTHER_BACKEND) {
+		struct tutex_wake_args args = { (uintptr_t)word, count, bitset, TUTEX_SHARED, 0 };
+
+		tutex_call_other_backend(TUTEX_IOC_WAKE, &args);
+	}
+	tutex_wake_bitset(word, count, bitset, flags);
+}
+
 /* On the linux backend these two go straight to the table, and skip a raw call's address check. */
 
 int tutex_sleep_for_unit(uint32_t *units, const struct timespec *deadline, unsigned int flags)
@@ -50,6 +60,11 @@ int tutex_give_unit(uint32_t *units, unsigned int flags)
 {
 	struct tutex_word_args args = { .word = (uintptr_t)units, .flags = flags };
 	int ret;
+
+	if (flags & TUTEX_OTHER_BACKEND) {
+		args.flags = (flags & ~TUTEX_OTHER_BACKEND) | TUTEX_SHARED;
+		tutex_call_other_backend(TUTEX_IOC_RELEASE, &args);
+	}
 
 	if (tutex_backend() == TUTEX_BACKEND_DEVICE)
 		ret = tutex_device_call(TUTEX_IOC_RELEASE, &args);

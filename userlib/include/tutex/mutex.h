@@ -67,7 +67,8 @@ static inline bool tutex_mutex_needs_wake(uint64_t state)
 
 static inline void tutex_mutex_unlock(tutex_mutex_t *mutex)
 {
-	uint64_t seen = tutex_peek(&mutex->both) | TUTEX_MUTEX_LOCKED;
+	/* Expect a mutex that has an owner. If it has none, the slow path will say so. */
+	uint64_t seen = (tutex_peek(&mutex->both) | TUTEX_MUTEX_LOCKED) & ~TUTEX_MUTEX_HANDED;
 
 	if (tutex_likely(
 		    !tutex_mutex_needs_wake(seen) &&
