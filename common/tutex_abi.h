@@ -190,6 +190,25 @@ struct tutex_stats {
 	__u64 value[32]; /* by enum tutex_stat; the rest are 0 */
 };
 
+#define TUTEX_HINTS 1022
+
+/*
+ * What a read-only, shared mmap() of the device's first page shows. If, after a
+ * full barrier, an address is below the limit and its count is 0, then a
+ * private wake on it would find nobody. Each process sees only its own.
+ */
+struct tutex_hints {
+	__u64 address_limit;
+	__u32 waiters[TUTEX_HINTS];
+};
+
+static inline __u32 tutex_hint_index(__u64 address)
+{
+	__u32 hash = (__u32)address * 0x9e3779b1U;
+
+	return (__u32)(((__u64)hash * TUTEX_HINTS) >> 32);
+}
+
 #define TUTEX_IOC_MAGIC 0xe7
 
 #define TUTEX_IOC_INFO _IOR(TUTEX_IOC_MAGIC, 0x00, struct tutex_info)

@@ -3,6 +3,7 @@
 #ifndef TUTEX_COMPAT_H
 #define TUTEX_COMPAT_H
 
+#include <linux/mm.h>
 #include <linux/version.h>
 
 /*
@@ -14,5 +15,14 @@
 #else
 #define TUTEX_WF_CURRENT_CPU 0
 #endif
+
+static inline void tutex_vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 3, 0)
+	vm_flags_mod(vma, set, clear);
+#else
+	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+#endif
+}
 
 #endif /* TUTEX_COMPAT_H */

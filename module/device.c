@@ -7,6 +7,7 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 
+#include "hints.h"
 #include "ops.h"
 #include "sema.h"
 #include "table.h"
@@ -93,6 +94,7 @@ static const struct file_operations device_fops = {
 	.open = device_open,
 	.release = device_release,
 	.poll = device_poll,
+	.mmap = tutex_hints_mmap,
 	.unlocked_ioctl = device_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
 };
@@ -122,6 +124,7 @@ module_init(tutex_init);
 static void __exit tutex_exit(void)
 {
 	misc_deregister(&device);
+	rcu_barrier(); /* hints are freed by a callback of ours */
 	WARN_ON(tutex_sema_waiters());
 	tutex_table_exit();
 }

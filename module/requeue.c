@@ -4,6 +4,7 @@
  * to another word. A broadcast uses it so that its waiters do not all wake
  * only to fight over one lock.
  */
+#include "hints.h"
 #include "ops.h"
 #include "stats.h"
 #include "wake.h"
@@ -28,10 +29,12 @@ static int try_requeue(const struct tutex_word *from, const struct tutex_word *t
 	struct tutex_bucket *to_bucket = tutex_bucket_of(&to->key);
 	struct tutex_walk walk;
 	int ret = 0;
+	u64 hint;
 
 	/* We stand in for the waiters on their way to @to: its wakers must not miss them. */
 	tutex_bucket_enter(to_bucket); /* (A) */
 	tutex_buckets_lock(from_bucket, to_bucket);
+	hint = tutex_hint_raise(&to->key);
 
 	if (args->flags & TUTEX_COMPARE)
 		ret = tutex_word_compare(from, args->expected);
@@ -42,6 +45,7 @@ static int try_requeue(const struct tutex_word *from, const struct tutex_word *t
 	}
 
 	tutex_buckets_unlock(from_bucket, to_bucket);
+	tutex_hint_lower(&to->key, hint);
 	tutex_bucket_leave(to_bucket);
 	return ret;
 }

@@ -4,6 +4,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "hints.h"
 #include "race.h"
 #include "table.h"
 
@@ -49,6 +50,23 @@ u64 tutex_table_waiters(void)
 			cond_resched();
 	}
 	return waiters;
+}
+
+void tutex_table_visit_keys(void (*visit)(const struct tutex_key *key, void *data), void *data)
+{
+	for (size_t i = 0; i < BIT(tutex_table.bits); i++) {
+		struct tutex_bucket *bucket = &tutex_table.buckets[i];
+		struct tutex_waiter *first;
+
+		if (!atomic_read(&bucket->waiters))
+			continue;
+
+		spin_lock(&bucket->lock);
+		hlist_for_each_entry(first, &bucket->chain, chain)
+			visit(&first->word.key, data);
+		spin_unlock(&bucket->lock);
+		cond_resched();
+	}
 }
 
 /* Always in address order, so that two callers with the same pair cannot deadlock. */
@@ -133,6 +151,12 @@ static void dequeue(struct tutex_waiter *waiter)
 
 /* Waiters */
 
+static void uncount(const struct tutex_waiter *waiter, struct tutex_bucket *bucket)
+{
+	tutex_hint_lower(&waiter->word.key, waiter->hint);
+	tutex_bucket_leave(bucket);
+}
+
 int tutex_table_add(struct tutex_waiter *waiter)
 {
 	struct tutex_bucket *bucket = tutex_bucket_of(&waiter->word.key);
@@ -143,13 +167,13 @@ int tutex_table_add(struct tutex_waiter *waiter)
 		tutex_race_point(TUTEX_RACE_COUNTED);
 
 		spin_lock(&bucket->lock);
+		waiter->hint = tutex_hint_raise(&waiter->word.key);
 		err = tutex_word_compare(&waiter->word, waiter->expected);
-		if (!err)
+		if (err)
+			uncount(waiter, bucket);
+		else
 			enqueue(bucket, waiter);
 		spin_unlock(&bucket->lock);
-
-		if (err)
-			tutex_bucket_leave(bucket);
 	} while (tutex_word_retry(&waiter->word, TUTEX_READ, &err));
 	return err;
 }
@@ -157,7 +181,7 @@ int tutex_table_add(struct tutex_waiter *waiter)
 void tutex_table_unlink(struct tutex_waiter *waiter)
 {
 	dequeue(waiter);
-	tutex_bucket_leave(waiter->bucket);
+	uncount(waiter, waiter->bucket);
 
 	/* Pairs with tutex_table_remove(), after which the waiter may be gone. */
 	smp_store_release(&waiter->bucket, NULL);
@@ -182,15 +206,18 @@ void tutex_table_remove(struct tutex_waiter *waiter)
 void tutex_table_move(struct tutex_waiter *waiter, const struct tutex_word *target,
 		      struct tutex_bucket *to)
 {
+	u64 hint;
+
 	/* Moving a waiter to where it is must not cost it its place. */
 	if (tutex_key_equal(&waiter->word.key, &target->key))
 		return;
 
 	dequeue(waiter);
-	if (to != waiter->bucket) {
-		tutex_bucket_enter(to);
-		tutex_bucket_leave(waiter->bucket);
-	}
+	tutex_bucket_enter(to);
+	hint = tutex_hint_raise(&target->key);
+	uncount(waiter, waiter->bucket);
+
+	waiter->hint = hint;
 	tutex_word_rekey(&waiter->word, target);
 	enqueue(to, waiter);
 }

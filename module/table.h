@@ -63,6 +63,7 @@ struct tutex_waiter {
 	struct hlist_node chain; /* hashed only in the first waiter of a queue */
 	struct list_head queue; /* a ring with no head */
 	u64 serial; /* the order of arrival in this bucket */
+	u64 hint; /* the receipt from tutex_hint_raise() */
 };
 
 static inline void tutex_waiter_init(struct tutex_waiter *waiter, u64 expected, u32 bitset,
@@ -94,6 +95,9 @@ void tutex_table_exit(void);
 
 /* How many waiters the whole table holds. */
 u64 tutex_table_waiters(void);
+
+/* Call @visit, under the bucket's lock, for each key that has waiters. May sleep. */
+void tutex_table_visit_keys(void (*visit)(const struct tutex_key *key, void *data), void *data);
 
 static inline struct tutex_bucket *tutex_bucket_of(const struct tutex_key *key)
 {

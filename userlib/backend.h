@@ -56,6 +56,7 @@ void tutex_call_other_backend(unsigned int command, void *args) __attribute__((n
 /* device.c */
 int tutex_device_open(void);
 const char *tutex_device_connect(void);
+const struct tutex_hints *tutex_device_map_hints(void);
 int tutex_device_call(unsigned int command, void *args);
 int tutex_device_ioctl(int fd, unsigned int command, void *args);
 

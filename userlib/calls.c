@@ -5,6 +5,7 @@
 
 #include "backend.h"
 #include "deadline.h"
+#include "hints.h"
 
 /* A negative int reaches us widened to 64 bits. Cut it back to the word's size. */
 static uint64_t narrowed(uint64_t expected, unsigned int flags)
@@ -72,10 +73,21 @@ int tutex_wake_bitset(const void *word, int count, uint32_t bitset, unsigned int
 		.bitset = bitset,
 		.flags = flags,
 	};
+	bool is_private = !(flags & TUTEX_SHARED);
+	int woken;
+
+	if (is_private && tutex_wake_valid(&args) && tutex_word_aligned(args.word, flags) &&
+	    tutex_nobody_waits(word))
+		return 0;
 
 	if (count == 1 && bitset == TUTEX_BITSET_ANY && !flags)
-		return tutex_call(TUTEX_IOC_WAKE_ONE, (void *)word);
-	return tutex_call(TUTEX_IOC_WAKE, &args);
+		woken = tutex_call(TUTEX_IOC_WAKE_ONE, (void *)word);
+	else
+		woken = tutex_call(TUTEX_IOC_WAKE, &args);
+
+	if (is_private && !woken)
+		tutex_note_idle_wake();
+	return woken;
 }
 
 int tutex_wake(const void *word, int count, unsigned int flags)

@@ -9,12 +9,20 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include "backend.h"
 #include "syscall.h"
 
 /* Clear of the numbers that programs count on, yet inside the kernel's first table of 64. */
 #define FIRST_FD 56
+
+/* Not the C library's mmap(): an allocator may have hooked that, and be waiting for this wake. */
+#ifdef SYS_mmap2
+#define MMAP_SYSCALL SYS_mmap2
+#else
+#define MMAP_SYSCALL SYS_mmap
+#endif
 
 /* The descriptor, below a count of reconnections: the same number can come round again. */
 static uint64_t connection = (uint32_t)-1;
@@ -47,6 +55,21 @@ int tutex_device_open(void)
 {
 	return (int)tutex_syscall(SYS_openat, AT_FDCWD, (long)TUTEX_DEVICE_PATH,
 				  O_RDONLY | O_CLOEXEC, 0, 0, 0);
+}
+
+/* NULL if they cannot be had. With a descriptor of its own, to be sure of what it maps. */
+const struct tutex_hints *tutex_device_map_hints(void)
+{
+	int fd = tutex_device_open();
+	long address;
+
+	if (fd < 0)
+		return NULL;
+
+	address = tutex_syscall(MMAP_SYSCALL, 0, sizeof(struct tutex_hints), PROT_READ, MAP_SHARED,
+				fd, 0);
+	close_fd(fd);
+	return (unsigned long)address > -4096UL ? NULL : (const struct tutex_hints *)address;
 }
 
 static int move_out_of_the_way(int fd)
@@ -123,11 +146,12 @@ int tutex_device_call(unsigned int command, void *args)
 
 			if (problem)
 				tutex_die(problem);
-		} else if (ret != -EBADF && (ret != -ENOTTY || !doubt)) {
-			return ret;
-		} else {
-			/* The number is the device's, but another thread may have just made it so. */
-			doubt = false;
+			continue;
 		}
+
+		/* The number is the device's, but another thread may have only just made it so. */
+		if (ret != -EBADF && (ret != -ENOTTY || !doubt))
+			return ret;
+		doubt = false;
 	}
 }

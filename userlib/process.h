@@ -21,6 +21,8 @@ struct tutex_process {
 	uint32_t generation; /* never 0, and differs from the parent's */
 	uint32_t cpus; /* how many the process may run on */
 	struct tutex_sema_root roots[TUTEX_SEMA_ROOTS];
+	const struct tutex_hints *hints; /* NULL until mapped */
+	uint32_t idle_wakes;
 };
 
 struct tutex_process *tutex_process(void);

@@ -8,7 +8,7 @@
 #include "treap.h"
 #include "wake.h"
 
-#define FOR_TESTS(symbol) EXPORT_SYMBOL_GPL(symbol)
+#define FOR_TESTS EXPORT_SYMBOL_GPL
 
 void (*tutex_race_hook)(enum tutex_race race);
 
