@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <errno.h>
+#include <error.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "clock.h"
+#include "tasks.h"
+
+struct thread {
+	pthread_t id;
+	task_body_t *body;
+	void *shared;
+	unsigned int index;
+};
+
+/* The main thread's, which is never pinned. */
+static cpu_set_t allowed_cpus(void)
+{
+	cpu_set_t allowed;
+
+	if (sched_getaffinity(getpid(), sizeof(allowed), &allowed))
+		error(EXIT_FAILURE, errno, "cannot tell which CPUs to use");
+	return allowed;
+}
+
+unsigned int usable_cpus(void)
+{
+	cpu_set_t allowed = allowed_cpus();
+
+	return CPU_COUNT(&allowed);
+}
+
+static void pin(unsigned int index)
+{
+	cpu_set_t cpus = allowed_cpus();
+	int skip = index % CPU_COUNT(&cpus);
+	int cpu = 0;
+
+	while (!CPU_ISSET(cpu, &cpus) || skip--)
+		cpu++;
+	CPU_ZERO(&cpus);
+	CPU_SET(cpu, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		error(EXIT_FAILURE, errno, "cannot move a thread to CPU %d", cpu);
+}
+
+pthread_t start_thread(void *(*function)(void *), void *argument)
+{
+	pthread_t id;
+	int err = pthread_create(&id, NULL, function, argument);
+
+	if (err)
+		error(EXIT_FAILURE, err, "cannot start a thread");
+	return id;
+}
+
+static void *thread_main(void *argument)
+{
+	const struct thread *thread = argument;
+
+	pin(thread->index);
+	thread->body(thread->shared, thread->index);
+	return NULL;
+}
+
+static void run_threads(unsigned int count, task_body_t *body, void *shared)
+{
+	struct thread *threads = calloc(count, sizeof(*threads));
+
+	if (!threads)
+		error(EXIT_FAILURE, errno, "cannot start %u threads", count);
+
+	for (unsigned int i = 0; i < count; i++) {
+		threads[i] = (struct thread){ .body = body, .shared = shared, .index = i };
+		threads[i].id = start_thread(thread_main, &threads[i]);
+	}
+	for (unsigned int i = 0; i < count; i++)
+		pthread_join(threads[i].id, NULL);
+	free(threads);
+}
+
+static void sleep_thread(uint64_t ns)
+{
+	struct timespec left = { .tv_sec = ns / SECOND, .tv_nsec = ns % SECOND };
+
+	TEMP_FAILURE_RETRY(nanosleep(&left, &left));
+}
+
+static void yield_thread(void)
+{
+	sched_yield();
+}
+
+const struct tasks thread_tasks = { run_threads, sleep_thread, yield_thread };
