@@ -5,7 +5,9 @@
 #include "clock.h"
 #include "stage.h"
 
+#ifndef HANG_SECONDS
 #define HANG_SECONDS 30
+#endif
 
 __attribute__((noinline, aligned(64))) void work(unsigned int steps)
 {

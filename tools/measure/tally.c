@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* A seccomp filter stops each call and tells the clerk, who counts it and lets it go on. */
+#include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <poll.h>
@@ -43,7 +44,9 @@ static int install_filter(void)
 
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 		return -1;
-	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER,
+
+	/* The second flag does nothing, but a kernel too old to let a call go on refuses it. */
+	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_TSYNC_ESRCH,
 		       &filter);
 }
 
@@ -70,7 +73,7 @@ static void count_next_call(int listener)
 
 	__atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED);
 	answer.id = call.id;
-	ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+	TEMP_FAILURE_RETRY(ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer));
 }
 
 bool with_tally(void (*function)(void *), void *argument)

@@ -93,4 +93,14 @@ static void yield_thread(void)
 	sched_yield();
 }
 
-const struct tasks thread_tasks = { run_threads, sleep_thread, yield_thread };
+/* A batch thread gets its fair share of the CPU, but waking does not make it preempt another. */
+static void stand_behind(void)
+{
+	const struct sched_param no_priority = { 0 };
+
+	pin(0);
+	/* This fails only in a thread that may not leave SCHED_IDLE, which serves as well. */
+	sched_setscheduler(0, SCHED_BATCH, &no_priority);
+}
+
+const struct tasks thread_tasks = { run_threads, sleep_thread, yield_thread, stand_behind };

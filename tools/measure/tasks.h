@@ -13,6 +13,8 @@ struct tasks {
 	void (*run)(unsigned int count, task_body_t *body, void *shared);
 	void (*sleep)(uint64_t ns);
 	void (*yield)(void);
+	/* Optional: share the first task's CPU from now on, and never preempt it on waking. */
+	void (*stand_behind)(void);
 };
 
 /* Pinned to the CPUs in turn, since a trial is over before the scheduler would spread them. */

@@ -39,7 +39,13 @@ struct short_wait_result try_short_wait(const struct lock_kind *kind, uint64_t d
 
 /* A greedy task holds the lock for a turn and retakes it at once. A polite one asks at times. */
 #define GREEDY_TURN (100 * MICROSECOND)
-#define GREEDY_TURNS_MAX 1000 /* overtaken so often, the polite task has starved */
+
+enum greed {
+	/* It computes, on its own CPU. The polite task wins if it wakes before the unlock returns. */
+	GREED_COMPUTES,
+	/* It sleeps, as for I/O, and only then does the polite task run. Luck plays little part. */
+	GREED_SLEEPS,
+};
 
 struct greedy_result {
 	unsigned int asks;
@@ -47,9 +53,9 @@ struct greedy_result {
 	unsigned int worst_overtaken;
 	double p95_wait;
 	double worst_wait;
-	bool starved; /* it got in only because the greedy task was stopped */
+	bool starved; /* after a whole @duration, it got in only because the greedy task stopped */
 };
 
-struct greedy_result try_greedy(const struct lock_kind *kind, uint64_t duration);
+struct greedy_result try_greedy(const struct lock_kind *kind, enum greed greed, uint64_t duration);
 
 #endif /* MEASURE_TRIALS_H */

@@ -10,7 +10,9 @@
 #include "trials.h"
 
 /* Well under what a sleep costs, and long enough for the waiter to find the lock taken. */
-#define SHORT_HOLD_STEPS 500
+#define SHORT_HOLD_STEPS 1000
+
+#define NAP (5 * MILLISECOND)
 
 enum { OWNER, WAITER };
 
@@ -36,40 +38,46 @@ static enum step await_move(struct duet *duet, enum step step)
 	return observe(duet->step);
 }
 
-static void take_and_await_waiter(struct duet *duet)
+static void hold_long(struct duet *duet)
 {
+	const struct tasks *tasks = duet->stage.kind->tasks;
+
 	stage_lock(&duet->stage);
 	publish(duet->step, HELD);
-	await_move(duet, HELD);
+	while (observe(duet->step) == HELD)
+		tasks->sleep(NAP);
+	tasks->sleep(duet->stage.duration);
+	stage_unlock(&duet->stage);
+}
+
+/* By the whole process's CPU time, since a task need not have a thread to itself. */
+static void wait_long(struct duet *duet)
+{
+	uint64_t start, cpu_time;
+
+	/* One nap more, so that the owner is asleep and what it has used is accounted for. */
+	await_move(duet, FREE);
+	duet->stage.kind->tasks->sleep(NAP);
+
+	start = now();
+	cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+	publish(duet->step, ASKED);
+	stage_lock(&duet->stage);
+	cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID) - cpu_time;
+	duet->cpu_share = (double)cpu_time / (now() - start);
+	stage_unlock(&duet->stage);
 }
 
 static void play_long_wait(void *shared, unsigned int role)
 {
-	struct duet *duet = shared;
-	struct stage *stage = &duet->stage;
-	uint64_t start, cpu_time;
-
-	if (role == OWNER) {
-		take_and_await_waiter(duet);
-		stage->kind->tasks->sleep(stage->duration);
-		stage_unlock(stage);
-		return;
-	}
-
-	await_move(duet, FREE);
-	start = now();
-	/* The whole process's, since a task need not have a thread to itself. */
-	cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID);
-	publish(duet->step, ASKED);
-	stage_lock(stage);
-	cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID) - cpu_time;
-	duet->cpu_share = (double)cpu_time / (now() - start);
-	stage_unlock(stage);
+	if (role == OWNER)
+		hold_long(shared);
+	else
+		wait_long(shared);
 }
 
 double try_long_wait(const struct lock_kind *kind, uint64_t duration)
 {
-	/* Yielding, the owner is charged next to nothing before it sleeps. */
 	struct duet duet = { .stage = STAGE(kind, duration), .share_cpu = true };
 
 	stage_run(&duet.stage, 2, play_long_wait);
@@ -79,7 +87,9 @@ double try_long_wait(const struct lock_kind *kind, uint64_t duration)
 static void hold_briefly(struct duet *duet)
 {
 	do {
-		take_and_await_waiter(duet);
+		stage_lock(&duet->stage);
+		publish(duet->step, HELD);
+		await_move(duet, HELD);
 		work(SHORT_HOLD_STEPS);
 		stage_unlock(&duet->stage);
 	} while (await_move(duet, ASKED) != OVER);
