@@ -22,7 +22,8 @@ static json_t *crowd_to_json(const struct crowd_result *crowd)
 static json_t *short_wait_to_json(const struct short_wait_result *wait)
 {
 	return json_pack("{so sf}", "kernel_entries",
-			 isnan(wait->kernel_entries) ? json_null() : json_real(wait->kernel_entries),
+			 isnan(wait->kernel_entries) ? json_null() :
+						       json_real(wait->kernel_entries),
 			 "time_ns", wait->time);
 }
 

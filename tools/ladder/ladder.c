@@ -30,7 +30,10 @@ struct options {
 	bool json;
 };
 
-enum { OPTION_JSON = 256, OPTION_THREADS };
+enum {
+	OPTION_JSON = 256,
+	OPTION_THREADS
+};
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
@@ -41,7 +44,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		options->json = true;
 		return 0;
 	case OPTION_THREADS:
-		options->threads = command_number(state, "--threads", arg, THREADS_MIN, THREADS_MAX);
+		options->threads = command_number(state, "--threads", arg, THREADS_MIN,
+						  THREADS_MAX);
 		return 0;
 	}
 	return ARGP_ERR_UNKNOWN;
@@ -51,8 +55,11 @@ static struct options parse_options(int argc, char **argv)
 {
 	static const struct argp_option known[] = {
 		{ .name = "json", .key = OPTION_JSON, .doc = "Print JSON instead of the table" },
-		{ .name = "threads", .key = OPTION_THREADS, .arg = "N",
-		  .doc = "How many threads contend, from " TEXT(THREADS_MIN) " to " TEXT(THREADS_MAX) " (default: " TEXT(THREADS_DEFAULT) ")" },
+		{ .name = "threads",
+		  .key = OPTION_THREADS,
+		  .arg = "N",
+		  .doc = "How many threads contend, from " TEXT(THREADS_MIN) " to " TEXT(
+			  THREADS_MAX) " (default: " TEXT(THREADS_DEFAULT) ")" },
 		{ 0 },
 	};
 	static const struct argp argp = {

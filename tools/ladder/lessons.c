@@ -73,10 +73,13 @@ void spin_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
 
 void futex_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
 {
-	fprintf(out, burns_cpu(row) ? "A waiter should sleep, yet burnt %s CPU. " : "A sleeper burns %s CPU. ",
+	fprintf(out,
+		burns_cpu(row) ? "A waiter should sleep, yet burnt %s CPU. " :
+				 "A sleeper burns %s CPU. ",
 		share_figure(row->long_wait_cpu).text);
 	fputs(enters_kernel(row) ? "But even a short wait costs " :
-				   "Its fault did not show: a short wait cost ", out);
+				   "Its fault did not show: a short wait cost ",
+	      out);
 	tell_short_wait(out, row);
 	fputc('.', out);
 }

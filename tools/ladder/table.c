@@ -14,7 +14,17 @@
 #define RED "\033[31m"
 #define PLAIN "\033[0m"
 
-enum column { ALONE, RATE, LOST, CPU, ENTRIES, TIME, OVERTAKEN, WORST_WAIT, COLUMNS };
+enum column {
+	ALONE,
+	RATE,
+	LOST,
+	CPU,
+	ENTRIES,
+	TIME,
+	OVERTAKEN,
+	WORST_WAIT,
+	COLUMNS
+};
 
 /* Each cell is right-aligned in its width, and followed by one place for a mark. */
 static const struct {
@@ -55,7 +65,8 @@ static struct figure cell(const struct row *row, enum column column)
 	case OVERTAKEN:
 		return count_figure(row->greedy.worst_overtaken);
 	default:
-		return row->greedy.starved ? figure("starved") : time_figure(row->greedy.worst_wait);
+		return row->greedy.starved ? figure("starved") :
+					     time_figure(row->greedy.worst_wait);
 	}
 }
 
@@ -129,12 +140,14 @@ static void print_row(const struct page *page, const struct row *row)
 		if (columns[column].fault && columns[column].fault(row))
 			fprintf(page->out, "%s%*s*%s", page->red, width, text.text, page->plain);
 		else
-			fprintf(page->out, "%*s%s", width, text.text, column < COLUMNS - 1 ? " " : "");
+			fprintf(page->out, "%*s%s", width, text.text,
+				column < COLUMNS - 1 ? " " : "");
 	}
 	fputc('\n', page->out);
 }
 
-static void print_lesson(const struct page *page, const struct ladder *ladder, const struct row *row)
+static void print_lesson(const struct page *page, const struct ladder *ladder,
+			 const struct row *row)
 {
 	const size_t room = PAGE_WIDTH - NAME_WIDTH;
 	char *lesson = lesson_of(ladder, row);
@@ -153,7 +166,8 @@ static void print_lesson(const struct page *page, const struct ladder *ladder, c
 
 void print_ladder(FILE *out, const struct ladder *ladder, bool colour)
 {
-	const struct page page = { out, colour ? BOLD : "", colour ? RED : "", colour ? PLAIN : "" };
+	const struct page page = { out, colour ? BOLD : "", colour ? RED : "",
+				   colour ? PLAIN : "" };
 
 	print_title(&page, ladder);
 	fputc('\n', out);
@@ -161,8 +175,7 @@ void print_ladder(FILE *out, const struct ladder *ladder, bool colour)
 	for (size_t i = 0; i < ladder->count; i++)
 		print_row(&page, &ladder->rows[i]);
 
-	fprintf(out, "\nA %s*%s marks a fault. What the numbers teach:\n\n",
-		page.red, page.plain);
+	fprintf(out, "\nA %s*%s marks a fault. What the numbers teach:\n\n", page.red, page.plain);
 	for (size_t i = 0; i < ladder->count; i++)
 		print_lesson(&page, ladder, &ladder->rows[i]);
 }

@@ -6,7 +6,10 @@
 /* A long wait with fewer turns than this is a stalled machine, not an unfair lock. */
 #define STARVING_TURNS_MIN 20
 
-enum { GREEDY, POLITE };
+enum {
+	GREEDY,
+	POLITE
+};
 
 struct rivals {
 	struct stage stage;
@@ -82,7 +85,7 @@ static void be_polite(struct rivals *rivals)
 
 		samples_add(&rivals->overtaken, turn - rivals->asked_in_turn);
 		more = samples_add(&rivals->waits, end - start) && end < stage->deadline &&
- !observe(rivals->starved);
+		       !observe(rivals->starved);
 	}
 	publish(rivals->over, true);
 }

@@ -4,8 +4,9 @@
 
 #include "kind.h"
 
-#define LIBRARY_KIND(rung) \
-	.name = #rung, .tasks = &thread_tasks, .kernel_entries = tutex_kernel_entries, LOCK_FUNCTIONS(rung)
+#define LIBRARY_KIND(rung)                                                             \
+	.name = #rung, .tasks = &thread_tasks, .kernel_entries = tutex_kernel_entries, \
+	LOCK_FUNCTIONS(rung)
 
 /*
  * Not a lock: two threads can both see the flag clear before either sets it.

@@ -27,7 +27,10 @@ struct stage {
 	struct guarded guarded;
 };
 
-#define STAGE(of_kind, for_duration) { .kind = (of_kind), .duration = (for_duration) }
+#define STAGE(of_kind, for_duration)                          \
+	{                                                     \
+		.kind = (of_kind), .duration = (for_duration) \
+	}
 
 /* Start @tasks tasks together on a fresh lock, and wait for them. @body is given @stage. */
 void stage_run(struct stage *stage, unsigned int tasks, task_body_t *body);

@@ -46,8 +46,8 @@ static int install_filter(void)
 		return -1;
 
 	/* The second flag does nothing, but a kernel too old to let a call go on refuses it. */
-	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_TSYNC_ESRCH,
-		       &filter);
+	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+		       SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_TSYNC_ESRCH, &filter);
 }
 
 static void *run_filtered(void *argument)

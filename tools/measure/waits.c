@@ -14,9 +14,17 @@
 
 #define NAP (5 * MILLISECOND)
 
-enum { OWNER, WAITER };
+enum {
+	OWNER,
+	WAITER
+};
 
-enum step { FREE, HELD, ASKED, OVER };
+enum step {
+	FREE,
+	HELD,
+	ASKED,
+	OVER
+};
 
 struct duet {
 	struct stage stage;
@@ -150,13 +158,15 @@ static double tally_short_waits(const struct lock_kind *kind, uint64_t duration)
 
 struct short_wait_result try_short_wait(const struct lock_kind *kind, uint64_t duration)
 {
-	struct duet duet = { .stage = STAGE(kind, duration), .count_entries = kind->kernel_entries };
+	struct duet duet = { .stage = STAGE(kind, duration),
+			     .count_entries = kind->kernel_entries };
 	struct short_wait_result result;
 
 	run_short_waits(&duet);
 	result.time = samples_percentile(&duet.times, 50);
 	if (kind->kernel_entries)
-		result.kernel_entries = (double)(duet.entries[OWNER] + duet.entries[WAITER]) / duet.times.count;
+		result.kernel_entries = (double)(duet.entries[OWNER] + duet.entries[WAITER]) /
+					duet.times.count;
 	else
 		result.kernel_entries = tally_short_waits(kind, duration);
 	return result;
