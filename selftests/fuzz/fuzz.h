@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A round loads the module, runs several workloads side by side, each in
+ * processes of its own, and unloads it. The seed decides what every thread
+ * tries; how the threads interleave is up to the scheduler.
+ */
+#ifndef TUTEX_FUZZ_H
+#define TUTEX_FUZZ_H
+
+#include <tutex.h>
+
+#include "../support/support.h"
+
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof(*(array)))
+
+enum workload {
+	CHAOS,
+	CROWD,
+	LEDGER,
+	RELAY,
+	LOCKS,
+	WORKLOADS
+};
+
+/* Shared by every process. */
+struct board {
+	_Atomic bool crowd_gathered, stop;
+	_Atomic uint64_t operations[WORKLOADS];
+	_Atomic uint64_t kills;
+};
+
+extern struct board *board;
+
+/* worker.c. Each thread has its own random numbers. */
+void seed_thread(uint64_t seed);
+uint64_t any_seed(void);
+unsigned int below(unsigned int bound);
+
+static inline bool one_in(unsigned int odds)
+{
+	return below(odds) == 0;
+}
+
+#define PICK(array) ((array)[below(ARRAY_LENGTH(array))])
+
+struct crew {
+	enum workload workload;
+	int threads;
+	bool signalled;
+	void (*step)(int thread); /* one operation */
+};
+
+/* Repeats the step on each thread until the round ends. */
+void run_crew(const struct crew *crew);
+
+/* A deadline up to 3 ms away, on the clock that @flags names. */
+struct timespec soon(unsigned int flags);
+
+/* The workloads, each the body of a process. They abort if something is wrong. */
+void run_chaos(void);
+void run_crowd(void);
+void run_ledger(void);
+void run_relay(void);
+void run_locks(void);
+
+/* chaos.c */
+void chaos_init(void);
+uintptr_t chaos_address(void);
+
+/* calls.c: make one random ioctl, and check that its result is a documented one. */
+void random_call(int device, int watch);
+
+/* kernel.c. Each check prints what it finds wrong. */
+void load_module(const char *parameters);
+bool unload_module(void);
+bool tables_are_empty(void);
+bool quota_is_refunded(void);
+bool nothing_leaked(void);
+
+#endif /* TUTEX_FUZZ_H */
