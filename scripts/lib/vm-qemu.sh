@@ -13,6 +13,10 @@ parameters=(loglevel=5 panic=-1 oops=panic panic_on_warn=1 softlockup_panic=1
 parameters+=(cryptomgr.notests hostname=tutex
 	'initcall_blacklist=load_system_certificate_list,jent_mod_init,crypto_kdf108_init')
 
+# QEMU's emulator can crash if one CPU probes PCI while another runs. So the kernel boots on
+# one, and relay/guest.c starts the rest.
+parameters+=(maxcpus=1 noreplace-smp)
+
 # kvm_works ARCH. Inside some virtual machines /dev/kvm opens although the processor offers
 # no virtualisation, and a guest then crashes or hangs.
 kvm_works() {

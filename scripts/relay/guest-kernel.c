@@ -52,6 +52,22 @@ void load_module(const char *path)
 	close(fd);
 }
 
+void start_cpus(void)
+{
+	glob_t switches;
+
+	if (glob("/sys/devices/system/cpu/cpu[1-9]*/online", 0, NULL, &switches))
+		return;
+	for (size_t i = 0; i < switches.gl_pathc; i++) {
+		int fd = open(switches.gl_pathv[i], O_WRONLY | O_CLOEXEC);
+
+		if (fd < 0 || !write_all(fd, "1", 1))
+			fail("cannot set %s: %m", switches.gl_pathv[i]);
+		close(fd);
+	}
+	globfree(&switches);
+}
+
 /* Booting is quicker with a quiet console, but what follows is worth showing on a failure. */
 void log_verbosely(void)
 {

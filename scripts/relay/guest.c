@@ -121,6 +121,7 @@ int main(void)
 	load_drivers();
 	open_channel();
 	enter_host_files(&job);
+	start_cpus();
 	raise_loopback();
 	log_verbosely();
 	take_priority();

@@ -29,6 +29,7 @@ int run_command(const struct job *job, const struct streams *streams);
 
 /* guest-kernel.c */
 void load_module(const char *path);
+void start_cpus(void);
 void log_verbosely(void);
 void log_threads(void);
 void check_kernel_health(void);

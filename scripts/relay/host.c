@@ -60,7 +60,8 @@ static void start_qemu(char **argv)
 			_exit(EXIT_VM_FAILED);
 		/* Signals from the terminal are for us alone. */
 		setsid();
-		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+		close(STDIN_FILENO);
+		open("/dev/null", O_RDONLY);
 		dup2(log_fd, STDOUT_FILENO);
 		dup2(log_fd, STDERR_FILENO);
 		dup2(ends[1], QEMU_CHANNEL_FD);

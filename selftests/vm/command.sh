@@ -95,7 +95,8 @@ type_at_shell() {
 	eventually grep -q job-42 screen
 	printf '\032'
 	eventually grep -q Stopped screen
-	echo 'kill -9 %1; wait; exit 9'
+	# Bash would refuse a plain "exit" until it has seen the stopped job die.
+	echo 'kill -9 %1; exec sh -c "exit 9"'
 	eventually test -s after
 }
 

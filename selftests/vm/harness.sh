@@ -31,7 +31,7 @@ eventually() {
 	local deadline=$((SECONDS + 300))
 
 	until "$@"; do
-		((SECONDS < deadline)) || { echo "never came true: $*" && return 1; }
+		((SECONDS < deadline)) || { echo "never came true: $*" >&2 && return 1; }
 		sleep 0.05
 	done
 }
