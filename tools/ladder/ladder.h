@@ -53,7 +53,7 @@ static inline bool burns_cpu(const struct row *row)
 
 static inline bool enters_kernel(const struct row *row)
 {
-	return row->short_wait.kernel_entries >= 1;
+	return row->short_wait.kernel_entries >= 0.5;
 }
 
 static inline bool starves(const struct row *row)

@@ -42,6 +42,9 @@ struct lock_kind {
 /* A cycle or so for each step. Not inline, so that every lock runs the very same code. */
 void work(unsigned int steps);
 
+/* Kept within one page: an emulator runs a loop that straddles two at half speed. */
+#define TIMED_LOOP static __attribute__((aligned(512)))
+
 /* Compile the timed loops for one kind of lock, so that its inline fast paths stay inline. */
 #define DEFINE_LOCK_FUNCTIONS(prefix, type, take, give)                                  \
 	static void prefix##_kind_lock(void *lock)                                       \
@@ -52,15 +55,15 @@ void work(unsigned int steps);
 	{                                                                                \
 		give((type *)lock);                                                      \
 	}                                                                                \
-	static void prefix##_kind_cycle(void *lock, unsigned int turns)                  \
+	TIMED_LOOP void prefix##_kind_cycle(void *lock, unsigned int turns)              \
 	{                                                                                \
 		while (turns--) {                                                        \
 			take((type *)lock);                                              \
 			give((type *)lock);                                              \
 		}                                                                        \
 	}                                                                                \
-	static void prefix##_kind_count(struct guarded *guarded, struct load load,       \
-					unsigned int turns)                              \
+	TIMED_LOOP void prefix##_kind_count(struct guarded *guarded, struct load load,   \
+					    unsigned int turns)                          \
 	{                                                                                \
 		while (turns--) {                                                        \
 			uint64_t seen;                                                   \

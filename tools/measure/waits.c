@@ -9,8 +9,8 @@
 #include "tally.h"
 #include "trials.h"
 
-/* Well under what a sleep costs, and long enough for the waiter to find the lock taken. */
-#define SHORT_HOLD_STEPS 1000
+/* Under a microsecond: less than a sleep costs, yet time enough for the waiter to begin one. */
+#define SHORT_HOLD_STEPS 2000
 
 #define NAP (5 * MILLISECOND)
 
