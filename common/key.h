@@ -28,9 +28,8 @@ static inline bool tutex_key_less(const struct tutex_key *a, const struct tutex_
 static inline __u32 tutex_key_hash(const struct tutex_key *key, __u64 seed)
 {
 	const __u64 golden_ratio = 0x9e3779b97f4a7c15ULL;
-	__u64 mix = (key->offset ^ seed) * golden_ratio;
+	__u64 mix = (key->offset + key->space * seed) * (seed | 1);
 
-	mix = (mix ^ (mix >> 32) ^ key->space) * (seed | 1);
 	return ((mix ^ (mix >> 32)) * golden_ratio) >> 32;
 }
 

@@ -13,52 +13,45 @@
 #include "table.h"
 #include "watch.h"
 
-/* Copy @args in, then make @call. The size is a constant, which keeps the copy short. */
-#define WITH_ARGS(args, from, call) (copy_from_user(&(args), from, sizeof(args)) ? -EFAULT : (call))
+/* Make @call, with the caller's struct @type copied into "args". */
+#define WITH_ARGS(type, call)                                                       \
+	({                                                                          \
+		struct type args;                                                   \
+		tutex_read_args(&args, user_args, sizeof(args)) ? (call) : -EFAULT; \
+	})
 
-static noinline long ioctl_with_args(struct file *file, unsigned int command, void __user *arg)
+static noinline long ioctl_with_args(struct file *file, unsigned int command,
+				     void __user *user_args)
 {
-	union {
-		struct tutex_wait_args wait;
-		struct tutex_wait_any_args wait_any;
-		struct tutex_wake_args wake;
-		struct tutex_wake_many_args wake_many;
-		struct tutex_wake_op_args wake_op;
-		struct tutex_swap_args swap;
-		struct tutex_requeue_args requeue;
-		struct tutex_acquire_args acquire;
-		struct tutex_word_args word;
-	} args;
-
 	switch (command) {
 	case TUTEX_IOC_WAIT:
-		return WITH_ARGS(args.wait, arg, tutex_op_wait(&args.wait));
+		return WITH_ARGS(tutex_wait_args, tutex_op_wait(&args));
 	case TUTEX_IOC_WAIT_ANY:
-		return WITH_ARGS(args.wait_any, arg, tutex_op_wait_any(&args.wait_any));
+		return WITH_ARGS(tutex_wait_any_args, tutex_op_wait_any(&args));
 	case TUTEX_IOC_WAKE:
-		return WITH_ARGS(args.wake, arg, tutex_op_wake(&args.wake));
+		return WITH_ARGS(tutex_wake_args, tutex_op_wake(&args));
 	case TUTEX_IOC_WAKE_MANY:
-		return WITH_ARGS(args.wake_many, arg, tutex_op_wake_many(&args.wake_many));
+		return WITH_ARGS(tutex_wake_many_args, tutex_op_wake_many(&args));
 	case TUTEX_IOC_WAKE_OP:
-		return WITH_ARGS(args.wake_op, arg, tutex_op_wake_op(&args.wake_op));
+		return WITH_ARGS(tutex_wake_op_args, tutex_op_wake_op(&args));
 	case TUTEX_IOC_SWAP:
-		return WITH_ARGS(args.swap, arg, tutex_op_swap(&args.swap, arg));
+		return WITH_ARGS(tutex_swap_args, tutex_op_swap(&args, user_args));
 	case TUTEX_IOC_REQUEUE:
-		return WITH_ARGS(args.requeue, arg, tutex_op_requeue(&args.requeue));
+		return WITH_ARGS(tutex_requeue_args, tutex_op_requeue(&args));
 	case TUTEX_IOC_ACQUIRE:
-		return WITH_ARGS(args.acquire, arg, tutex_op_acquire(&args.acquire));
+		return WITH_ARGS(tutex_acquire_args, tutex_op_acquire(&args));
 	case TUTEX_IOC_RELEASE:
-		return WITH_ARGS(args.word, arg, tutex_op_release(&args.word));
+		return WITH_ARGS(tutex_word_args, tutex_op_release(&args));
 	case TUTEX_IOC_WATCH:
-		return WITH_ARGS(args.wait, arg, tutex_watch_arm(file->private_data, &args.wait));
+		return WITH_ARGS(tutex_wait_args, tutex_watch_arm(file->private_data, &args));
 	case TUTEX_IOC_UNWATCH:
-		return arg ? -EINVAL : tutex_watch_disarm(file->private_data);
+		return user_args ? -EINVAL : tutex_watch_disarm(file->private_data);
 	case TUTEX_IOC_WAITERS:
-		return WITH_ARGS(args.word, arg, tutex_op_waiters(&args.word));
+		return WITH_ARGS(tutex_word_args, tutex_op_waiters(&args));
 	case TUTEX_IOC_INFO:
-		return tutex_op_info(arg);
+		return tutex_op_info(user_args);
 	case TUTEX_IOC_STATS:
-		return tutex_op_stats(arg);
+		return tutex_op_stats(user_args);
 	default:
 		return -ENOTTY;
 	}

@@ -66,13 +66,28 @@ void tutex_hint_lower(const struct tutex_key *key, u64 receipt)
 	rcu_read_unlock();
 }
 
-/* Earlier waiters hold no receipt, so their counts stay raised. That only costs a system call. */
-static void count_earlier_waiters(const struct tutex_key *key, void *data)
+/* Count the waiters of one queue that came before the hints did. */
+static void adopt_queue(struct tutex_waiter *first, void *data)
 {
 	const struct hints *hints = data;
+	atomic_t *count = count_of(hints, &first->word.key);
+	struct tutex_waiter *waiter = first;
 
-	if (key->space == hints->space)
-		atomic_inc(count_of(hints, key));
+	if (first->word.key.space != hints->space)
+		return;
+
+	for (int i = 0; i < TUTEX_WALK_STRIDE; i++) {
+		if (waiter->sleeper && waiter->hint != hints->id) {
+			waiter->hint = hints->id;
+			atomic_inc(count);
+		}
+		waiter = list_next_entry(waiter, queue);
+		if (waiter == first)
+			return;
+	}
+
+	/* For the rest, the count stays raised for good. That only costs system calls. */
+	atomic_inc(count);
 }
 
 static struct hints *new_hints(u64 space)
@@ -96,7 +111,7 @@ static struct hints *new_hints(u64 space)
 
 	/* Pairs with (A): a waiter either finds these hints, or is found in its bucket. */
 	smp_mb();
-	tutex_table_visit_keys(count_earlier_waiters, hints);
+	tutex_table_visit(adopt_queue, hints);
 	return hints;
 }
 
@@ -128,15 +143,24 @@ static void hints_close(struct vm_area_struct *vma)
 	call_rcu(&hints->rcu, free_hints);
 }
 
+static vm_fault_t hints_fault(struct vm_fault *fault)
+{
+	const struct hints *hints = fault->vma->vm_private_data;
+
+	fault->page = virt_to_page(hints->page);
+	get_page(fault->page);
+	return 0;
+}
+
 static const struct vm_operations_struct hints_vm_ops = {
 	.open = hints_open,
 	.close = hints_close,
+	.fault = hints_fault,
 };
 
 int tutex_hints_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct hints *hints;
-	int err;
 
 	if (vma->vm_pgoff || vma_pages(vma) != 1 || !(vma->vm_flags & VM_MAYSHARE))
 		return -EINVAL;
@@ -154,12 +178,7 @@ int tutex_hints_mmap(struct file *file, struct vm_area_struct *vma)
 	/* A child of fork() must not inherit them. VM_IO keeps madvise() from undoing that. */
 	tutex_vm_flags_mod(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_IO, VM_MAYWRITE | VM_MAYEXEC);
 	vma->vm_private_data = hints;
+	vma->vm_ops = &hints_vm_ops;
 	hints_open(vma);
-
-	err = vm_insert_page(vma, vma->vm_start, virt_to_page(hints->page));
-	if (err)
-		hints_close(vma);
-	else
-		vma->vm_ops = &hints_vm_ops;
-	return err;
+	return 0;
 }

@@ -6,7 +6,24 @@
 #ifndef TUTEX_OPS_H
 #define TUTEX_OPS_H
 
+#include <linux/uaccess.h>
+
 #include "tutex_abi.h"
+
+/* Copy a whole number of u64s in. At our sizes this is much quicker than copy_from_user(). */
+static __always_inline bool tutex_read_args(void *args, const void __user *from, size_t size)
+{
+	if (!user_read_access_begin(from, size))
+		return false;
+#pragma GCC unroll 8
+	for (size_t i = 0; i < size / sizeof(u64); i++)
+		unsafe_get_user(((u64 *)args)[i], (const u64 __user *)from + i, fault);
+	user_read_access_end();
+	return true;
+fault:
+	user_read_access_end();
+	return false;
+}
 
 /* wait.c */
 int tutex_op_wait(const struct tutex_wait_args *args);

@@ -22,22 +22,32 @@ static int move_waiters(struct tutex_walk *walk, int count, const struct tutex_w
 	return moved;
 }
 
+static int compare_if_asked(const struct tutex_word *from, const struct tutex_requeue_args *args)
+{
+	return args->flags & TUTEX_COMPARE ? tutex_word_compare(from, args->expected) : 0;
+}
+
 static int try_requeue(const struct tutex_word *from, const struct tutex_word *to,
 		       const struct tutex_requeue_args *args, struct list_head *claimed)
 {
 	struct tutex_bucket *from_bucket = tutex_bucket_of(&from->key);
 	struct tutex_bucket *to_bucket = tutex_bucket_of(&to->key);
 	struct tutex_walk walk;
-	int ret = 0;
 	u64 hint;
+	int ret;
+
+	/* With nobody to wake or move, the locks can be spared, as in a wake. */
+	ret = compare_if_asked(from, args);
+	smp_mb(); /* (B) */
+	if (ret || !atomic_read(&from_bucket->waiters))
+		return ret;
 
 	/* We stand in for the waiters on their way to @to: its wakers must not miss them. */
 	tutex_bucket_enter(to_bucket); /* (A) */
 	tutex_buckets_lock(from_bucket, to_bucket);
 	hint = tutex_hint_raise(&to->key);
 
-	if (args->flags & TUTEX_COMPARE)
-		ret = tutex_word_compare(from, args->expected);
+	ret = compare_if_asked(from, args);
 	if (!ret) {
 		tutex_walk_begin(&walk, &from->key, from_bucket, to_bucket);
 		ret = tutex_claim_waiters(&walk, args->wake_count, TUTEX_BITSET_ANY, claimed);

@@ -52,20 +52,21 @@ u64 tutex_table_waiters(void)
 	return waiters;
 }
 
-void tutex_table_visit_keys(void (*visit)(const struct tutex_key *key, void *data), void *data)
+void tutex_table_visit(void (*visit)(struct tutex_waiter *first, void *data), void *data)
 {
 	for (size_t i = 0; i < BIT(tutex_table.bits); i++) {
 		struct tutex_bucket *bucket = &tutex_table.buckets[i];
+		bool occupied = atomic_read(&bucket->waiters);
 		struct tutex_waiter *first;
 
-		if (!atomic_read(&bucket->waiters))
-			continue;
-
-		spin_lock(&bucket->lock);
-		hlist_for_each_entry(first, &bucket->chain, chain)
-			visit(&first->word.key, data);
-		spin_unlock(&bucket->lock);
-		cond_resched();
+		if (occupied) {
+			spin_lock(&bucket->lock);
+			hlist_for_each_entry(first, &bucket->chain, chain)
+				visit(first, data);
+			spin_unlock(&bucket->lock);
+		}
+		if (occupied || i % SZ_4K == 0)
+			cond_resched();
 	}
 }
 

@@ -96,8 +96,8 @@ void tutex_table_exit(void);
 /* How many waiters the whole table holds. */
 u64 tutex_table_waiters(void);
 
-/* Call @visit, under the bucket's lock, for each key that has waiters. May sleep. */
-void tutex_table_visit_keys(void (*visit)(const struct tutex_key *key, void *data), void *data);
+/* Call @visit, under the bucket's lock, with the first waiter of each queue. May sleep. */
+void tutex_table_visit(void (*visit)(struct tutex_waiter *first, void *data), void *data);
 
 static inline struct tutex_bucket *tutex_bucket_of(const struct tutex_key *key)
 {

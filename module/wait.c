@@ -14,6 +14,12 @@
 /* A wait on up to this many words keeps its waiters on the stack, and is free of quota. */
 #define STACK_WAITERS 4
 
+static int count_wait(int ret)
+{
+	tutex_count(TUTEX_STAT_WAITS);
+	return tutex_count_result(ret);
+}
+
 /*
  * Leave the table, having stopped for the reason @err. A wake that got in
  * first overrules it, and the result is the index of the word that was woken.
@@ -25,9 +31,7 @@ static int finish_wait_on(struct tutex_sleeper *sleeper, struct tutex_waiter *wa
 
 	for (u32 i = 0; i < n; i++)
 		tutex_table_remove(&waiters[i]);
-
-	tutex_count(TUTEX_STAT_WAITS);
-	return tutex_count_result(ret);
+	return count_wait(ret);
 }
 
 static int wait_on(struct tutex_waiter *waiters, u32 n, const struct tutex_deadline *deadline,
@@ -58,7 +62,11 @@ int tutex_op_wait(const struct tutex_wait_args *args)
 	if (ret)
 		return ret;
 
-	ret = wait_on(&waiter, 1, &args->deadline, args->flags);
+	/* A busy lock's word has often changed by now. Finding that out needs no bucket. */
+	if (tutex_word_compare(&waiter.word, args->expected) == -EAGAIN)
+		ret = count_wait(-EAGAIN);
+	else
+		ret = wait_on(&waiter, 1, &args->deadline, args->flags);
 	tutex_word_put(&waiter.word);
 	return ret;
 }
@@ -68,7 +76,7 @@ static int get_entry(struct tutex_waiter *waiter, const struct tutex_wait_any_ar
 	struct tutex_wait_entry __user *entries = u64_to_user_ptr(args->entries);
 	struct tutex_wait_entry entry;
 
-	if (copy_from_user(&entry, &entries[index], sizeof(entry)))
+	if (!tutex_read_args(&entry, &entries[index], sizeof(entry)))
 		return -EFAULT;
 	if (!tutex_wait_entry_valid(&entry))
 		return -EINVAL;

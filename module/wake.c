@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Waking the waiters on one word, or on each of a batch. */
 #include <linux/slab.h>
-#include <linux/string.h>
 
 #include "ops.h"
 #include "stats.h"
@@ -42,15 +41,15 @@ void tutex_unpark_all(struct list_head *claimed, enum tutex_placement placement)
 	}
 }
 
-static noinline int wake_in_bucket(struct tutex_bucket *bucket, const struct tutex_key *key,
-				   int count, u32 bitset, enum tutex_placement placement)
+static noinline int wake_in_bucket(struct tutex_bucket *bucket, struct tutex_key key, int count,
+				   u32 bitset, enum tutex_placement placement)
 {
 	struct tutex_walk walk;
 	LIST_HEAD(claimed);
 	int woken;
 
 	spin_lock(&bucket->lock);
-	tutex_walk_begin(&walk, key, bucket, bucket);
+	tutex_walk_begin(&walk, &key, bucket, bucket);
 	woken = tutex_claim_waiters(&walk, count, bitset, &claimed);
 	spin_unlock(&bucket->lock);
 
@@ -58,11 +57,11 @@ static noinline int wake_in_bucket(struct tutex_bucket *bucket, const struct tut
 	return woken;
 }
 
-/* The caller has passed barrier (B). */
-static __always_inline int wake_if_waited_on(const struct tutex_key *key, int count, u32 bitset,
+/* The caller has passed barrier (B). Most wakes end here, so the key stays in registers. */
+static __always_inline int wake_if_waited_on(struct tutex_key key, int count, u32 bitset,
 					     enum tutex_placement placement)
 {
-	struct tutex_bucket *bucket = tutex_bucket_of(key);
+	struct tutex_bucket *bucket = tutex_bucket_of(&key);
 
 	tutex_count(TUTEX_STAT_WAKES);
 	if (!atomic_read(&bucket->waiters))
@@ -74,10 +73,10 @@ int tutex_wake_key(const struct tutex_key *key, int count, u32 bitset,
 		   enum tutex_placement placement)
 {
 	smp_mb(); /* (B) */
-	return wake_if_waited_on(key, count, bitset, placement);
+	return wake_if_waited_on(*key, count, bitset, placement);
 }
 
-static __always_inline int wake_address(u64 address, u32 flags, int count, u32 bitset)
+static noinline int wake_shared(u64 address, u32 flags, int count, u32 bitset)
 {
 	struct tutex_word word;
 	int ret = tutex_word_get(&word, address, flags, TUTEX_READ);
@@ -85,9 +84,17 @@ static __always_inline int wake_address(u64 address, u32 flags, int count, u32 b
 	if (ret)
 		return ret;
 
-	ret = wake_if_waited_on(&word.key, count, bitset, TUTEX_ANY_CPU);
+	ret = wake_if_waited_on(word.key, count, bitset, TUTEX_ANY_CPU);
 	tutex_word_put(&word);
 	return ret;
+}
+
+static __always_inline int wake_address(u64 address, u32 flags, int count, u32 bitset)
+{
+	if (flags & TUTEX_SHARED)
+		return wake_shared(address, flags, count, bitset);
+	return tutex_check_address(address, flags) ?:
+		       wake_if_waited_on(tutex_private_key(address), count, bitset, TUTEX_ANY_CPU);
 }
 
 int tutex_op_wake(const struct tutex_wake_args *args)
@@ -105,18 +112,27 @@ int tutex_op_wake_one(u64 address)
 	return wake_address(address, 0, 1, TUTEX_BITSET_ANY);
 }
 
+static noinline int check_shared(u64 address, u32 flags)
+{
+	struct tutex_word word;
+	int err = tutex_word_get(&word, address, flags, TUTEX_READ);
+
+	if (!err)
+		tutex_word_put(&word);
+	return err;
+}
+
 static __always_inline int wake_batch(const u64 *addresses, u32 n, u32 flags, int count)
 {
 	int woken = 0;
 
 	/* Check them all first, so that a bad address wakes nobody. */
 	for (u32 i = 0; i < n; i++) {
-		struct tutex_word word;
-		int err = tutex_word_get(&word, addresses[i], flags, TUTEX_READ);
+		int err = flags & TUTEX_SHARED ? check_shared(addresses[i], flags) :
+						 tutex_check_address(addresses[i], flags);
 
 		if (err)
 			return err;
-		tutex_word_put(&word);
 	}
 
 	smp_mb(); /* (B), once for the batch */
@@ -135,6 +151,7 @@ static __always_inline int wake_batch(const u64 *addresses, u32 n, u32 flags, in
 int tutex_op_wake_many(const struct tutex_wake_many_args *args)
 {
 	u64 *addresses;
+	size_t size;
 	int ret;
 
 	if (!tutex_wake_many_valid(args))
@@ -142,11 +159,18 @@ int tutex_op_wake_many(const struct tutex_wake_many_args *args)
 	if (args->n > TUTEX_WAKE_MANY_MAX)
 		return -E2BIG;
 
-	addresses = memdup_user(u64_to_user_ptr(args->words), args->n * sizeof(*addresses));
-	if (IS_ERR(addresses))
-		return PTR_ERR(addresses);
+	size = args->n * sizeof(*addresses);
+	addresses = kmalloc(size, GFP_KERNEL);
+	if (!addresses)
+		return -ENOMEM;
 
-	ret = wake_batch(addresses, args->n, args->flags, args->count);
+	/* The usual flags get a copy of the loop in which the compiler has decided every test. */
+	if (!tutex_read_args(addresses, u64_to_user_ptr(args->words), size))
+		ret = -EFAULT;
+	else if (!args->flags)
+		ret = wake_batch(addresses, args->n, 0, args->count);
+	else
+		ret = wake_batch(addresses, args->n, args->flags, args->count);
 	kfree(addresses);
 	return ret;
 }

@@ -40,13 +40,25 @@ static bool condition_holds(const struct tutex_operation *operation, s32 old)
 	}
 }
 
+static __always_inline int claim_on(const struct tutex_word *word, struct tutex_bucket *bucket,
+				    struct tutex_bucket *other, int count,
+				    struct list_head *claimed)
+{
+	struct tutex_walk walk;
+
+	if (hlist_empty(&bucket->chain))
+		return 0;
+
+	tutex_walk_begin(&walk, &word->key, bucket, other);
+	return tutex_claim_waiters(&walk, count, TUTEX_BITSET_ANY, claimed);
+}
+
 /* The change is made under both locks, so no waiter slips in between it and the wakes. */
 static int try_wake_op(const struct tutex_word *word, const struct tutex_word *op_word,
 		       const struct tutex_wake_op_args *args, struct list_head *claimed)
 {
 	struct tutex_bucket *bucket = tutex_bucket_of(&word->key);
 	struct tutex_bucket *op_bucket = tutex_bucket_of(&op_word->key);
-	struct tutex_walk walk;
 	u64 old;
 	int ret;
 
@@ -57,12 +69,9 @@ static int try_wake_op(const struct tutex_word *word, const struct tutex_word *o
 	if (ret)
 		goto unlock;
 
-	tutex_walk_begin(&walk, &word->key, bucket, op_bucket);
-	ret = tutex_claim_waiters(&walk, args->count, TUTEX_BITSET_ANY, claimed);
-	if (condition_holds(&args->operation, old)) {
-		tutex_walk_begin(&walk, &op_word->key, op_bucket, bucket);
-		ret += tutex_claim_waiters(&walk, args->op_count, TUTEX_BITSET_ANY, claimed);
-	}
+	ret = claim_on(word, bucket, op_bucket, args->count, claimed);
+	if (condition_holds(&args->operation, old))
+		ret += claim_on(op_word, op_bucket, bucket, args->op_count, claimed);
 unlock:
 	tutex_buckets_unlock(bucket, op_bucket);
 	return ret;

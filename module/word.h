@@ -28,29 +28,38 @@ enum tutex_access {
 
 int tutex_word_get_shared(struct tutex_word *word, enum tutex_access access);
 
+static inline int tutex_check_address(u64 address, u32 flags)
+{
+	if (unlikely(!tutex_word_aligned(address, flags)))
+		return -EINVAL;
+	if (unlikely(address > ULONG_MAX ||
+		     !access_ok((void __user *)(unsigned long)address, tutex_word_bytes(flags))))
+		return -EFAULT;
+	return 0;
+}
+
 /*
- * Check the caller's @address and work out its key. On success the word must
- * be given back with tutex_word_put().
- *
  * A private key is (address space, address), which takes no lock and no
  * reference. The address space is the caller's, not that of whoever opened the
  * device: a descriptor outlives fork().
  */
+static inline struct tutex_key tutex_private_key(unsigned long address)
+{
+	return (struct tutex_key){ (unsigned long)current->mm, untagged_addr(address) };
+}
+
+/* Check the caller's @address and work out its key. On success, tutex_word_put() must follow. */
 static inline int tutex_word_get(struct tutex_word *word, u64 address, u32 flags,
 				 enum tutex_access access)
 {
-	*word = (struct tutex_word){
-		.key.space = (unsigned long)current->mm,
-		.key.offset = untagged_addr((unsigned long)address),
-		.address = (void __user *)(unsigned long)address,
-		.bytes = tutex_word_bytes(flags),
-	};
+	int err = tutex_check_address(address, flags);
 
-	if (!tutex_word_aligned(address, flags))
-		return -EINVAL;
-	if (address > ULONG_MAX || !access_ok(word->address, word->bytes))
-		return -EFAULT;
-	return flags & TUTEX_SHARED ? tutex_word_get_shared(word, access) : 0;
+	word->key = tutex_private_key(address);
+	word->address = (void __user *)(unsigned long)address;
+	word->bytes = tutex_word_bytes(flags);
+	word->file = NULL;
+	word->mm = NULL;
+	return !err && (flags & TUTEX_SHARED) ? tutex_word_get_shared(word, access) : err;
 }
 
 static inline void tutex_word_put(struct tutex_word *word)

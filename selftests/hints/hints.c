@@ -2,6 +2,7 @@
 /* The page of hints, and the wakes that the library skips by it. */
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <tutex.h>
 
 #include "../support/support.h"
@@ -99,7 +100,21 @@ TEST(waiters_outlast_a_mapping)
 	EXPECT_EQ(1, hint(first, &words[0]));
 	watch(&words[0]);
 	close(fd);
-	EXPECT_GE(hint(first, &words[0]), 1);
+	EXPECT_EQ(1, hint(first, &words[0]));
+}
+
+TEST(a_long_queue_is_never_undercounted)
+{
+	const struct rlimit files = { 4096, 4096 };
+	const struct tutex_hints *hints;
+
+	must(!setrlimit(RLIMIT_NOFILE, &files));
+	for (int i = 0; i < 1500; i++)
+		watch(&words[0]);
+
+	hints = map_hints();
+	EXPECT_EQ(1499, tutex_wake(&words[0], 1499, 0));
+	EXPECT_GE(hint(hints, &words[0]), 1);
 }
 
 static long wait_for_ever(void *word)
@@ -145,7 +160,7 @@ TEST(the_page_is_read_only_and_alone)
 	EXPECT_EQ(EINVAL, errno);
 }
 
-TEST(the_page_can_move)
+TEST(the_page_can_be_moved_and_dropped)
 {
 	size_t page = getpagesize();
 	struct tutex_hints *hints = mremap(map_hints(), page, page, MREMAP_MAYMOVE | MREMAP_FIXED,
@@ -153,6 +168,8 @@ TEST(the_page_can_move)
 
 	ASSERT_NE(MAP_FAILED, hints);
 	watch(&words[0]);
+	EXPECT_EQ(1, hint(hints, &words[0]));
+	EXPECT_EQ(0, madvise(hints, page, MADV_DONTNEED));
 	EXPECT_EQ(1, hint(hints, &words[0]));
 }
 
