@@ -37,6 +37,8 @@ add_machine() {
 		# An emulated TSC is steady, but fails the kernel's checks on a busy host. Its
 		# replacement would make reading the clock a system call.
 		[[ $2 == kvm ]] || parameters+=(tsc=reliable)
+		# A late CPU would spend a second timing its delay loop. This is near enough.
+		[[ $2 != tcg ]] || parameters+=(lpj=10000000)
 		;;
 	arm64)
 		qemu+=(-machine 'virt,gic-version=max')
