@@ -12,3 +12,5 @@ test-libraries: $(LIB_STATIC) $(OUT)/lib/libsupport.a
 
 $(OUT)/lib/libsupport.a: $(SUPPORT_OBJECTS)
 	$(call step,AR) rm -f $@ && $(AR) rcs $@ $^
+
+include $(wildcard selftests/*/build.mk)
