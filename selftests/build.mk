@@ -2,10 +2,13 @@
 
 SUPPORT_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard selftests/support/*.c))
 
-.PHONY: test test-libraries
+.PHONY: test coverage test-libraries
 
 test:
 	@selftests/runner/run --on '$(ON)' $(SUITES)
+
+coverage:
+	@selftests/runner/coverage
 
 # What suite.mk links into every test.
 test-libraries: $(LIB_STATIC) $(OUT)/lib/libsupport.a

@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+TEST_PROGS := verdicts
+RUN_ON := native
+
+include ../suite.mk
