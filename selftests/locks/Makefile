@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+TEST_GEN_PROGS := calls backend device mismatch exclusion sleeping sema mutex mutex_races rwlock \
+	cond release fork misuse
+TEST_PROGS := building.sh
+NEEDS := c++
+
+GUESTS := 6.1 6.12 debug arm64
+RUN_ON := native tsan $(GUESTS)
+RUN_ON.building.sh := native
+RUN_ON.device := $(GUESTS)
+RUN_ON.mismatch := $(GUESTS)
+# ThreadSanitizer allows no threads in the child of a threaded process, and its atomics take locks.
+RUN_ON.fork := native $(GUESTS)
+RUN_ON.release := native $(GUESTS)
+
+include ../suite.mk
+
+$(OUTPUT)/mutex_races: LDFLAGS += -Wl,--wrap=tutex_sleep_for_unit
+# Or the child would be stepped through the dynamic linker.
+$(OUTPUT)/release: LDFLAGS += -Wl,-z,now
