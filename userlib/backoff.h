@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 
+#include "parking.h"
 #include "process.h"
 
 #define BACKOFF_FIRST_PAUSES 8
@@ -38,12 +39,20 @@ static inline void tutex_backoff_pause(struct tutex_backoff *backoff)
 
 	for (unsigned int i = 0; i < (unsigned int)BACKOFF_FIRST_PAUSES << doublings; i++)
 		tutex_cpu_relax();
-	backoff->round++;
+
+	/* Only a spinlock goes on for so long. Its owner may be a fiber that needs this thread. */
+	if (backoff->round++ >= BACKOFF_ROUNDS && tutex_running_fiber())
+		tutex_fiber_give_way(tutex_running_fiber());
 }
 
 /* Pause and return true, or return false if it is time to sleep instead. */
 static inline bool tutex_backoff_spin(struct tutex_backoff *backoff)
 {
+	struct tutex_fiber *fiber = tutex_running_fiber();
+
+	if (fiber)
+		return tutex_fiber_spin(fiber, backoff);
+
 	/* With one CPU, the owner cannot run while we spin. */
 	if (backoff->round >= BACKOFF_ROUNDS || tutex_peek(&tutex_process()->cpus) == 1)
 		return false;

@@ -2,7 +2,10 @@
 
 LIB_SOURCES := common/treap.c $(wildcard userlib/*.c)
 # The rest of the library does not need these, and a static link takes them only if it uses them.
+# They exist where the context switch does: on x86-64 and arm64.
+ifneq ($(filter 1,$(shell echo __x86_64__ __aarch64__ | $(CC) $(CFLAGS) -E -P - 2>/dev/null)),)
 FIBER_SOURCES := $(wildcard userlib/fiber/*.c userlib/fiber/*.S)
+endif
 LIB_OBJECTS := $(patsubst %,$(OUT)/obj/%.o,$(basename $(LIB_SOURCES) $(FIBER_SOURCES)))
 LIB_STATIC := $(OUT)/lib/libtutex.a
 LIB_SONAME := libtutex.so.0

@@ -34,6 +34,12 @@ void tutex_cond_init_shared(tutex_cond_t *cond)
 	*cond = (tutex_cond_t){ .sharing = tutex_sharing() };
 }
 
+static void wake_one(const uint32_t *word, unsigned int sharing_flags)
+{
+	if (tutex_unpark_fibers(word, 1, sharing_flags))
+		tutex_wake(word, 1, sharing_flags);
+}
+
 static uint32_t add_user(tutex_cond_t *cond)
 {
 	return __atomic_add_fetch(&cond->users, 1, __ATOMIC_RELAXED);
@@ -45,7 +51,7 @@ static uint32_t drop_user(tutex_cond_t *cond, unsigned int sharing_flags)
 	uint32_t users = __atomic_sub_fetch(&cond->users, 1, __ATOMIC_RELEASE);
 
 	if (users & DESTROYING)
-		tutex_wake(&cond->users, 1, sharing_flags);
+		wake_one(&cond->users, sharing_flags);
 	return users & ~DESTROYING;
 }
 
@@ -57,7 +63,7 @@ void tutex_cond_destroy(tutex_cond_t *cond)
 	while (users != DESTROYING) {
 		/* Our caller may hold the mutex, and then a broadcast's relay stands still. */
 		tutex_wake(&cond->relay, TUTEX_WAKE_ALL, sharing_flags);
-		tutex_sleep_on(&cond->users, users, NULL, sharing_flags);
+		tutex_sleep_or_park(&cond->users, users, NULL, sharing_flags);
 		users = __atomic_load_n(&cond->users, __ATOMIC_ACQUIRE);
 	}
 	__atomic_store_n(&cond->users, 0, __ATOMIC_RELAXED);
@@ -88,8 +94,8 @@ struct tutex_cond_visit tutex_cond_enter(tutex_cond_t *cond)
 int tutex_cond_sleep(const struct tutex_cond_visit *visit, const struct timespec *deadline,
 		     unsigned int flags)
 {
-	return tutex_sleep_on(&visit->cond->half.sequence, visit->sequence, deadline,
-			      flags | visit->sharing_flags);
+	return tutex_sleep_or_park(&visit->cond->half.sequence, visit->sequence, deadline,
+				   flags | visit->sharing_flags);
 }
 
 int tutex_cond_leave(struct tutex_cond_visit *visit, int err)
@@ -157,7 +163,7 @@ void tutex_cond_signal_slow(tutex_cond_t *cond)
 	unsigned int sharing_flags = tutex_sharing_flags(cond->sharing);
 
 	if (advance(cond, 1))
-		tutex_wake(&cond->half.sequence, 1, sharing_flags);
+		wake_one(&cond->half.sequence, sharing_flags);
 }
 
 void tutex_cond_broadcast_slow(tutex_cond_t *cond)
@@ -167,6 +173,11 @@ void tutex_cond_broadcast_slow(tutex_cond_t *cond)
 
 	add_user(cond);
 	waiters = advance(cond, UINT32_MAX);
+
+	/* Fibers need no relay: waking one only puts it in a run queue. */
+	if (waiters && !tutex_unpark_fibers(&cond->half.sequence, TUTEX_WAKE_ALL, sharing_flags))
+		waiters = 0;
+
 	if (waiters == 1) {
 		/* All, since futex(2) would put a real-time newcomer ahead of that one. */
 		tutex_wake(&cond->half.sequence, TUTEX_WAKE_ALL, sharing_flags);

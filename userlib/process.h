@@ -15,11 +15,15 @@ struct tutex_sema_root {
 	tutex_hybrid_t lock; /* guards the treap */
 	uint32_t nwait; /* those queued, and those about to be; read without the lock */
 	struct tutex_treap treap;
+	uint32_t blocked_threads; /* those queued that are not fibers, and have no deadline */
+	uint32_t
+		in_kernel; /* threads that sleep on this root's words, but in the kernel's tables */
 } __attribute__((aligned(64)));
 
 struct tutex_process {
 	uint32_t generation; /* never 0, and differs from the parent's */
 	uint32_t cpus; /* how many the process may run on */
+	bool has_fibers; /* set before the first is spawned, and never cleared */
 	struct tutex_sema_root roots[TUTEX_SEMA_ROOTS];
 	const struct tutex_hints *hints; /* NULL until mapped */
 	uint32_t idle_wakes;

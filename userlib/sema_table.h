@@ -8,10 +8,39 @@
 
 #include <tutex/base.h>
 
+#include "treap.h"
+
+/* What a release gives the waiter that it chooses. */
+enum tutex_grant {
+	TUTEX_NOTHING_YET,
+	TUTEX_CHANCE,
+	TUTEX_TICKET
+};
+
+struct tutex_waiter {
+	struct tutex_treap_node node; /* first, so that a node's address is its waiter's */
+	struct tutex_fiber *fiber; /* NULL for a thread */
+	uint32_t grant;
+	bool blocks_thread; /* counted in its root's blocked_threads */
+	bool wants_unit; /* or else it waits for its word to change */
+};
+
+struct tutex_sema_root *tutex_table_root(__u64 word);
+
 int tutex_table_acquire(const struct tutex_acquire_args *args);
 int tutex_table_release(const struct tutex_word_args *args);
 
-/* Of a private semaphore. */
+/* A futex for fibers: park the caller if *@args->word holds @expected. 0 or -ETIMEDOUT. */
+int tutex_table_wait(const struct tutex_acquire_args *args, uint32_t expected);
+void tutex_table_wake(__u64 word, int count);
+
+/* Take @waiter out of its queue. False if a release has done so first. */
+bool tutex_table_withdraw(struct tutex_waiter *waiter);
+
+/* Take a unit if there is one, without the table. */
+bool tutex_take_unit(__u64 word);
+
+/* Of a private word. */
 int tutex_table_waiters(__u64 word);
 
 #endif /* TUTEX_SEMA_TABLE_H */

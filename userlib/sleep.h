@@ -19,10 +19,19 @@ static inline int tutex_sleep_on(const uint32_t *word, uint32_t expected,
 	return tutex_sleep_on_bitset(word, expected, TUTEX_BITSET_ANY, deadline, flags);
 }
 
+/*
+ * A fiber cannot sleep in the kernel without stopping its thread, so in those
+ * two it polls the word. In this one it parks. The waker calls
+ * tutex_unpark_fibers(), and if that returns true, wakes threads as well.
+ */
+int tutex_sleep_or_park(const uint32_t *word, uint32_t expected, const struct timespec *deadline,
+			unsigned int flags);
+bool tutex_unpark_fibers(const uint32_t *word, int count, unsigned int flags);
+
 /* In this and tutex_give_unit(), @flags come from tutex_release_flags(). */
 void tutex_wake_sleepers(const uint32_t *word, int count, uint32_t bitset, unsigned int flags);
 
-/* Acquire and release. A release returns 0, or -EOVERFLOW. */
+/* Acquire and release, for threads and fibers. A release returns 0, or -EOVERFLOW. */
 int tutex_sleep_for_unit(uint32_t *units, const struct timespec *deadline, unsigned int flags);
 int tutex_give_unit(uint32_t *units, unsigned int flags);
 

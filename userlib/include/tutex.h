@@ -20,6 +20,7 @@
 
 #include "tutex/calls.h"
 #include "tutex/cond.h"
+#include "tutex/fiber.h"
 #include "tutex/futex.h"
 #include "tutex/hybrid.h"
 #include "tutex/mutex.h"

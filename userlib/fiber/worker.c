@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * A worker is a thread that runs fibers. A fiber that stops picks its own
+ * successor and switches straight to it. Only if there is none does the thread
+ * go home, to its own stack, and look for work from there.
+ *
+ * A fiber joins a queue first and stops afterwards, so another worker may pick
+ * it too soon. That worker waits for on_cpu to clear, as Linux's scheduler does.
+ */
+#include <sched.h>
+#include <signal.h>
+
+#include "../backoff.h"
+#include "runtime.h"
+#include "sanitizers.h"
+
+/* Fibers that keep waking each other get this many turns before the queue gets one. */
+#define STREAK_MAX 64
+
+/* A fiber parks so cheaply that it spins less than a thread. */
+#define FIBER_SPIN_ROUNDS 2
+
+#define SIGNAL_STACK_SIZE (64 << 10)
+
+/* Never read after a switch: see tutex_running_fiber(). */
+static __thread struct tutex_worker *this_worker __attribute__((tls_model("initial-exec")));
+
+struct tutex_worker *tutex_this_worker(void)
+{
+	return this_worker;
+}
+
+/* In a child of fork(), the one thread is no worker. */
+void tutex_worker_forget(void)
+{
+	this_worker = NULL;
+	tutex_set_running_fiber(NULL);
+}
+
+/* Choosing */
+
+void tutex_worker_enqueue(struct tutex_fiber *fiber)
+{
+	tutex_queue_push(&(this_worker ?: fiber->worker)->queue, fiber);
+	tutex_idle_alert();
+}
+
+/* Returns the fiber that was next until now, if any. */
+static struct tutex_fiber *put_next(struct tutex_worker *worker, struct tutex_fiber *fiber)
+{
+	__atomic_store_n(&worker->next_serial, worker->next_serial + 1, __ATOMIC_RELAXED);
+	fiber = __atomic_exchange_n(&worker->next, fiber, __ATOMIC_SEQ_CST);
+	tutex_idle_watch_next();
+	return fiber;
+}
+
+static struct tutex_fiber *take_next(struct tutex_worker *worker)
+{
+	if (!tutex_peek(&worker->next))
+		return NULL;
+
+	worker->streak++;
+	return __atomic_exchange_n(&worker->next, NULL, __ATOMIC_ACQUIRE);
+}
+
+/* NULL if this worker has nothing to run. */
+static struct tutex_fiber *pick(struct tutex_worker *worker)
+{
+	struct tutex_fiber *fiber = worker->streak < STREAK_MAX ? take_next(worker) : NULL;
+
+	if (fiber)
+		return fiber;
+
+	worker->streak = 0;
+	tutex_timers_fire();
+	return tutex_queue_pop(&worker->queue) ?: take_next(worker);
+}
+
+/* Switching */
+
+static bool is_on_cpu(const struct tutex_fiber *fiber)
+{
+	return __atomic_load_n(&fiber->on_cpu, __ATOMIC_ACQUIRE);
+}
+
+/* Note that @worker is about to run @fiber, or with NULL to go home. Returns that context. */
+static struct tutex_context *turn_to(struct tutex_worker *worker, struct tutex_fiber *fiber)
+{
+	worker->previous = worker->running;
+	worker->running = fiber;
+	tutex_set_running_fiber(fiber);
+	if (!fiber)
+		return &worker->home;
+
+	fiber->worker = worker;
+	__atomic_store_n(&fiber->on_cpu, true, __ATOMIC_RELAXED);
+	return &fiber->context;
+}
+
+/* The first thing after every switch: now the thread is off the previous fiber's stack. */
+static void let_go_of_previous(struct tutex_worker *worker)
+{
+	struct tutex_fiber *previous = worker->previous;
+
+	worker->previous = NULL;
+	if (previous && previous->returned)
+		tutex_fiber_finish(previous);
+	else if (previous)
+		__atomic_store_n(&previous->on_cpu, false, __ATOMIC_RELEASE);
+}
+
+/* Stop @self, which is in some queue, and run @other if there is one. */
+static void switch_to(struct tutex_fiber *self, struct tutex_fiber *other)
+{
+	struct tutex_worker *worker = self->worker;
+
+	if (other == self)
+		return;
+
+	/* Wait for it at home. Two workers that waited here could be waiting for each other. */
+	if (other && is_on_cpu(other)) {
+		worker->chosen = other;
+		other = NULL;
+	}
+	tutex_context_switch(&self->context, turn_to(worker, other));
+	let_go_of_previous(self->worker);
+}
+
+/* The bottom of every fiber's stack. */
+void tutex_worker_run_fiber(void *fiber)
+{
+	struct tutex_fiber *self = fiber;
+
+	let_go_of_previous(self->worker);
+	if_linked(__tsan_acquire, self);
+	self->result = self->function(self->arg);
+	if (tutex_running_fiber() != self)
+		tutex_die("a fiber returned in a child of fork(), which must exec or exit instead");
+
+	self->returned = true;
+	tutex_context_exit(&self->context, turn_to(self->worker, NULL));
+}
+
+static void run_until_dismissed(struct tutex_worker *worker)
+{
+	for (;;) {
+		struct tutex_fiber *fiber = worker->chosen ?: pick(worker);
+		struct tutex_backoff backoff = { 0 };
+
+		worker->chosen = NULL;
+		if (!fiber)
+			fiber = tutex_idle_until_work(worker);
+		if (!fiber)
+			return;
+
+		while (is_on_cpu(fiber)) {
+			if (!tutex_backoff_spin(&backoff))
+				sched_yield();
+		}
+		tutex_context_switch(&worker->home, turn_to(worker, fiber));
+		let_go_of_previous(worker);
+	}
+}
+
+void *tutex_worker_main(void *worker)
+{
+	/* A fiber that has overflowed its stack has no room left for the signal handler. */
+	char memory[SIGNAL_STACK_SIZE];
+	stack_t signal_stack = { .ss_sp = memory, .ss_size = sizeof(memory) };
+	stack_t before;
+
+	pthread_setname_np(pthread_self(), "tutex-worker");
+	sigaltstack(&signal_stack, &before);
+	this_worker = worker;
+	run_until_dismissed(worker);
+	this_worker = NULL;
+	sigaltstack(&before, NULL);
+	return NULL;
+}
+
+/* What the locks call: see parking.h. */
+
+struct tutex_waiter *tutex_fiber_waiter(struct tutex_fiber *fiber)
+{
+	return &fiber->waiter;
+}
+
+void tutex_fiber_park(struct tutex_fiber *self, const struct tutex_deadline *deadline,
+		      unsigned int flags)
+{
+	if (flags & TUTEX_TIMED)
+		tutex_timer_arm(&self->timer, deadline, flags);
+	switch_to(self, pick(self->worker));
+	if (flags & TUTEX_TIMED)
+		tutex_timer_cancel(&self->timer);
+}
+
+/* A waker usually stops soon. So the woken fiber stays on its worker, where the data is. */
+void tutex_fiber_unpark(struct tutex_fiber *fiber, bool handoff)
+{
+	struct tutex_worker *worker = this_worker;
+
+	fiber->waker = worker ? worker->running : NULL;
+	if (worker && (handoff || !tutex_peek(&worker->next)))
+		fiber = put_next(worker, fiber);
+	if (fiber)
+		tutex_worker_enqueue(fiber);
+}
+
+void tutex_fiber_give_way(struct tutex_fiber *self)
+{
+	struct tutex_fiber *other = pick(self->worker);
+
+	if (other) {
+		tutex_worker_enqueue(self);
+		switch_to(self, other);
+	}
+}
+
+/*
+ * To spin is to bet that a wait will be short. If the fiber that last woke us
+ * is next to run, the two are taking turns and it will be: trade places with
+ * it, once, and neither has to park. Otherwise spin only if the thread has
+ * nothing better to do, and the owner could be running on another.
+ */
+bool tutex_fiber_spin(struct tutex_fiber *self, struct tutex_backoff *backoff)
+{
+	struct tutex_worker *worker = self->worker;
+	const struct tutex_fiber *next = tutex_peek(&worker->next);
+
+	if (next && next == self->waker && !backoff->round && worker->streak < STREAK_MAX) {
+		backoff->round = FIBER_SPIN_ROUNDS;
+		worker->streak++;
+		switch_to(self, put_next(worker, self));
+		return true;
+	}
+
+	if (next || tutex_peek(&worker->queue.length) || backoff->round >= FIBER_SPIN_ROUNDS ||
+	    tutex_idle_workers() + 1 == tutex_runtime.worker_count)
+		return false;
+
+	tutex_backoff_pause(backoff);
+	return true;
+}
