@@ -36,7 +36,8 @@ void tutex_cond_init_shared(tutex_cond_t *cond)
 
 static void wake_one(const uint32_t *word, unsigned int sharing_flags)
 {
-	if (tutex_unpark_fibers(word, 1, sharing_flags))
+	tutex_unpark_fibers(word, 1, sharing_flags);
+	if (tutex_threads_may_sleep_on(word, sharing_flags))
 		tutex_wake(word, 1, sharing_flags);
 }
 
@@ -62,7 +63,8 @@ void tutex_cond_destroy(tutex_cond_t *cond)
 
 	while (users != DESTROYING) {
 		/* Our caller may hold the mutex, and then a broadcast's relay stands still. */
-		tutex_wake(&cond->relay, TUTEX_WAKE_ALL, sharing_flags);
+		if (tutex_threads_may_sleep_on(&cond->half.sequence, sharing_flags))
+			tutex_wake(&cond->relay, TUTEX_WAKE_ALL, sharing_flags);
 		tutex_sleep_or_park(&cond->users, users, NULL, sharing_flags);
 		users = __atomic_load_n(&cond->users, __ATOMIC_ACQUIRE);
 	}
@@ -175,7 +177,8 @@ void tutex_cond_broadcast_slow(tutex_cond_t *cond)
 	waiters = advance(cond, UINT32_MAX);
 
 	/* Fibers need no relay: waking one only puts it in a run queue. */
-	if (waiters && !tutex_unpark_fibers(&cond->half.sequence, TUTEX_WAKE_ALL, sharing_flags))
+	tutex_unpark_fibers(&cond->half.sequence, TUTEX_WAKE_ALL, sharing_flags);
+	if (!tutex_threads_may_sleep_on(&cond->half.sequence, sharing_flags))
 		waiters = 0;
 
 	if (waiters == 1) {

@@ -64,9 +64,10 @@ static void count_in_kernel(const uint32_t *word, int change)
 	__atomic_fetch_add(&tutex_table_root((uintptr_t)word)->in_kernel, change, __ATOMIC_SEQ_CST);
 }
 
-static bool any_in_kernel(const uint32_t *word)
+bool tutex_threads_may_sleep_on(const uint32_t *word, unsigned int flags)
 {
-	return __atomic_load_n(&tutex_table_root((uintptr_t)word)->in_kernel, __ATOMIC_SEQ_CST);
+	return !fibers_may_wait(flags) ||
+	       __atomic_load_n(&tutex_table_root((uintptr_t)word)->in_kernel, __ATOMIC_SEQ_CST);
 }
 
 /* Words: threads sleep in the kernel, and fibers park in the table. */
@@ -88,13 +89,10 @@ int tutex_sleep_or_park(const uint32_t *word, uint32_t expected, const struct ti
 	return err;
 }
 
-bool tutex_unpark_fibers(const uint32_t *word, int count, unsigned int flags)
+void tutex_unpark_fibers(const uint32_t *word, int count, unsigned int flags)
 {
-	if (!fibers_may_wait(flags))
-		return true;
-
-	tutex_table_wake((uintptr_t)word, count);
-	return any_in_kernel(word);
+	if (fibers_may_wait(flags))
+		tutex_table_wake((uintptr_t)word, count);
 }
 
 /*
@@ -128,8 +126,7 @@ static int release(uint32_t *units, unsigned int flags)
 		tutex_call_other_backend(TUTEX_IOC_RELEASE, &args);
 	}
 
-	if (tutex_backend() == TUTEX_BACKEND_DEVICE &&
-	    (!fibers_may_wait(flags) || any_in_kernel(units))) {
+	if (tutex_backend() == TUTEX_BACKEND_DEVICE && tutex_threads_may_sleep_on(units, flags)) {
 		int woken = tutex_device_call(TUTEX_IOC_RELEASE, &args);
 
 		if (woken || !fibers_may_wait(flags))

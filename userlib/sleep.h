@@ -21,12 +21,13 @@ static inline int tutex_sleep_on(const uint32_t *word, uint32_t expected,
 
 /*
  * A fiber cannot sleep in the kernel without stopping its thread, so in those
- * two it polls the word. In this one it parks. The waker calls
- * tutex_unpark_fibers(), and if that returns true, wakes threads as well.
+ * two it polls the word. In this one it parks. So a waker has two
+ * kinds of waiter to see to, and is spared the kernel if no thread is there.
  */
 int tutex_sleep_or_park(const uint32_t *word, uint32_t expected, const struct timespec *deadline,
 			unsigned int flags);
-bool tutex_unpark_fibers(const uint32_t *word, int count, unsigned int flags);
+void tutex_unpark_fibers(const uint32_t *word, int count, unsigned int flags);
+bool tutex_threads_may_sleep_on(const uint32_t *word, unsigned int flags);
 
 /* In this and tutex_give_unit(), @flags come from tutex_release_flags(). */
 void tutex_wake_sleepers(const uint32_t *word, int count, uint32_t bitset, unsigned int flags);

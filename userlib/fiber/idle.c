@@ -27,7 +27,7 @@ enum {
 	ASLEEP
 };
 
-static struct idle {
+static struct {
 	uint32_t lookout;
 	bool dismissed;
 	unsigned int workers __attribute__((aligned(128)));
@@ -60,9 +60,12 @@ void tutex_idle_dismiss(void)
 	tutex_idle_alert();
 }
 
+/* Before workers start. An alert that was meant for the last ones may still come, and is harmless. */
 void tutex_idle_reset(void)
 {
-	idle = (struct idle){ 0 };
+	idle.dismissed = false;
+	idle.workers = 0;
+	idle.post = (tutex_futex_t){ 0 };
 }
 
 static bool dismissed(void)

@@ -66,6 +66,7 @@ function tutex_stack_switch
 	ldr	x10, [x1]
 	mov	sp, x10
 
+tutex_stack_resume:			/* where a debugger may take any stopped context to be */
 	ldr	x10, [sp, MODES]
 	cmp	x9, x10
 	b.eq	1f			/* writing the modes is slow, and they seldom differ */

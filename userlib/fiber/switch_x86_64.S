@@ -53,6 +53,7 @@ function tutex_stack_switch
 	mov	%rsp, (%rdi)
 	mov	(%rsi), %rsp
 
+tutex_stack_resume:			/* where a debugger may take any stopped context to be */
 	ldmxcsr	(%rsp)
 	fldcw	4(%rsp)
 	add	$8, %rsp

@@ -52,7 +52,7 @@ void tutex_timer_arm(struct tutex_timer *timer, const struct tutex_deadline *dea
 	bool earliest;
 
 	timer->realtime_ns = flags & TUTEX_REALTIME ? due_ns : 0;
-	if (timer->realtime_ns)
+	if (flags & TUTEX_REALTIME)
 		due_ns = tutex_now_ns() + realtime_left_ns(timer);
 
 	tutex_lock_as_thread(&timers.lock);
