@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* tutex run: somebody else's program, with its waiting done by tutex. */
+#include <stdlib.h>
+
+#include "../command.h"
+#include "run.h"
+
+struct options {
+	const char *lock;
+	bool summary;
+	bool own_files;
+	char **program;
+};
+
+enum {
+	OPTION_LOCK = 256,
+	OPTION_SUMMARY,
+	OPTION_OWN_FILES
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case OPTION_LOCK:
+		if (rung_named(arg) == RUNG_UNKNOWN)
+			argp_error(state, "--lock takes spin, futex, hybrid or mutex, not '%s'",
+				   arg);
+		options->lock = arg;
+		return 0;
+	case OPTION_SUMMARY:
+		options->summary = true;
+		return 0;
+	case OPTION_OWN_FILES:
+		options->own_files = true;
+		return 0;
+	case ARGP_KEY_ARG:
+		options->program = &state->argv[state->next - 1];
+		state->next = state->argc; /* what follows is the program's */
+		return 0;
+	case ARGP_KEY_NO_ARGS:
+		argp_error(state, "which program?");
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+static int run_main(int argc, char **argv)
+{
+	static const struct argp_option known[] = {
+		{ .name = "lock",
+		  .key = OPTION_LOCK,
+		  .arg = "RUNG",
+		  .doc = "The lock under every pthread mutex: spin, futex, hybrid or mutex (the default)" },
+		{ .name = "summary",
+		  .key = OPTION_SUMMARY,
+		  .doc = "At the end, print what went to the module and what went to Linux" },
+		{ .name = "own-files",
+		  .key = OPTION_OWN_FILES,
+		  .doc = "Promise that only programs under 'tutex run' use the locks in shared files, so that tutex can take those too" },
+		{ 0 },
+	};
+	static const struct argp argp = {
+		.options = known,
+		.parser = parse_option,
+		.args_doc = "[--] PROGRAM [ARGUMENT...]",
+		.doc = "Run a program and its children with their futexes and locks on tutex.\v"
+		       "The exit status is the program's; 126 if it cannot run on tutex, 127 if not found.",
+	};
+	struct options options = { .lock = "mutex" };
+	const struct tally *tally;
+	const char *backend;
+	int status;
+
+	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
+	backend = command_backend();
+	run_add_preload(options.program[0]);
+
+	/* The whole family must agree on the backend, even if the device comes or goes. */
+	run_set_variable("TUTEX_BACKEND", backend);
+	run_set_variable(ENV_LOCK, options.lock);
+	if (options.own_files)
+		run_set_variable(ENV_OWN_FILES, "1");
+	if (!options.summary)
+		run_exec(options.program);
+
+	tally = run_share_tally();
+	status = run_child(options.program);
+	run_print_summary(tally, backend, options.lock);
+	run_end_as(status);
+}
+
+DEFINE_COMMAND("run", run_main, "Run an unmodified program with its locks on tutex")

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* pthread_cond_t on tutex_cond_t, around any mutex: ours or glibc's. */
+#include <errno.h>
+#include <string.h>
+#include <tutex/calls.h>
+
+#include "../../cond_steps.h"
+#include "../glibc.h"
+#include "posix.h"
+#include "../reach.h"
+
+/* glibc keeps these in __wrefs, which lies past our part. We never set the first. */
+#define GLIBC_SHARED 1U
+#define MONOTONIC 2U
+
+/* How late a signal can be noticed when the variable is glibc's and the mutex is ours. */
+#define MIXED_WAIT_NS 50000000
+
+_Static_assert(sizeof(tutex_cond_t) <= offsetof(pthread_cond_t, __data.__wrefs), "must fit");
+
+static bool is_glibcs(pthread_cond_t *cond)
+{
+	return tutex_peek(&cond->__data.__wrefs) & GLIBC_SHARED;
+}
+
+static tutex_cond_t *ours(pthread_cond_t *cond)
+{
+	return (tutex_cond_t *)cond;
+}
+
+INTERPOSE int pthread_cond_init(pthread_cond_t *cond, const pthread_condattr_t *attr)
+{
+	clockid_t clock = CLOCK_REALTIME;
+	int shared = false;
+
+	if (attr) {
+		pthread_condattr_getclock(attr, &clock);
+		pthread_condattr_getpshared(attr, &shared);
+	}
+	if (shared && outsiders_can_map((uintptr_t)cond))
+		return LEAVE_TO_GLIBC(pthread_cond_init)(cond, attr);
+
+	memset(cond, 0, sizeof(pthread_cond_t));
+	cond->__data.__wrefs = clock == CLOCK_MONOTONIC ? MONOTONIC : 0;
+	if (shared)
+		tutex_cond_init_shared(ours(cond));
+	return 0;
+}
+
+INTERPOSE int pthread_cond_destroy(pthread_cond_t *cond)
+{
+	if (is_glibcs(cond))
+		return LEAVE_TO_GLIBC(pthread_cond_destroy)(cond);
+	tutex_cond_destroy(ours(cond));
+	return 0;
+}
+
+INTERPOSE int pthread_cond_signal(pthread_cond_t *cond)
+{
+	if (is_glibcs(cond))
+		return LEAVE_TO_GLIBC(pthread_cond_signal)(cond);
+	tutex_cond_signal(ours(cond));
+	return 0;
+}
+
+INTERPOSE int pthread_cond_broadcast(pthread_cond_t *cond)
+{
+	bool shared_and_waited_on;
+
+	if (is_glibcs(cond))
+		return LEAVE_TO_GLIBC(pthread_cond_broadcast)(cond);
+
+	shared_and_waited_on = ours(cond)->sharing && tutex_peek(&ours(cond)->users);
+	tutex_cond_broadcast(ours(cond));
+
+	/* Waiters wake each other in a relay, which a process that is killed would break. */
+	if (shared_and_waited_on)
+		tutex_wake(&ours(cond)->relay, TUTEX_WAKE_ALL, TUTEX_SHARED);
+	return 0;
+}
+
+/* Waiting on our variable */
+
+struct wait {
+	struct tutex_cond_visit visit;
+	pthread_mutex_t *mutex;
+};
+
+/* An error from the mutex, such as EOWNERDEAD, matters more than how the sleep ended. */
+static int return_from(struct wait *wait, int slept)
+{
+	int err = -tutex_cond_leave(&wait->visit, slept);
+	int lock_err = pthread_mutex_lock(wait->mutex);
+
+	tutex_cond_pass_on(&wait->visit);
+	return lock_err ?: err;
+}
+
+/* A cancelled waiter must hold the mutex again, and must not swallow a signal. */
+static void on_cancel(void *arg)
+{
+	struct wait *wait = arg;
+	tutex_cond_t *cond = wait->visit.cond;
+
+	if (tutex_peek(&cond->half.sequence) != wait->visit.sequence)
+		tutex_wake(&cond->half.sequence, 1, wait->visit.sharing_flags);
+	return_from(wait, -ECANCELED);
+}
+
+static int sleep_or_be_cancelled(struct wait *wait, const struct limit *limit)
+{
+	int old_type, slept;
+
+	pthread_cleanup_push(on_cancel, wait);
+	old_type = cancellation_begin();
+	slept = tutex_cond_sleep(&wait->visit, limit_deadline(limit), limit->flags);
+	cancellation_end(old_type);
+	pthread_cleanup_pop(false);
+	return slept;
+}
+
+static int wait_on_ours(tutex_cond_t *cond, pthread_mutex_t *mutex, const struct limit *limit)
+{
+	struct wait wait = { .visit = tutex_cond_enter(cond), .mutex = mutex };
+	int err = pthread_mutex_unlock(mutex);
+
+	if (!err)
+		return return_from(&wait, sleep_or_be_cancelled(&wait, limit));
+
+	tutex_cond_leave(&wait.visit, -err);
+	tutex_cond_pass_on(&wait.visit);
+	return err;
+}
+
+/* Waiting on glibc's */
+
+static void lock_again(void *mutex)
+{
+	pthread_mutex_lock(mutex);
+}
+
+/*
+ * glibc cannot unlock our mutex, so it is given a stand-in. A signal can then
+ * slip in before the sleep. Ending every sleep soon, as if spuriously, covers that.
+ */
+static int wait_mixed(pthread_cond_t *cond, pthread_mutex_t *mutex, const struct limit *limit)
+{
+	pthread_mutex_t stand_in = PTHREAD_MUTEX_INITIALIZER;
+	struct timespec soon = tutex_deadline_in(MIXED_WAIT_NS);
+	int err = pthread_mutex_unlock(mutex);
+
+	if (err)
+		return err;
+
+	pthread_cleanup_push(lock_again, mutex);
+	GLIBC(pthread_mutex_lock)(&stand_in);
+	LEAVE_TO_GLIBC(pthread_cond_clockwait)(cond, &stand_in, CLOCK_MONOTONIC, &soon);
+	pthread_cleanup_pop(true);
+	return tutex_deadline_passed(limit_deadline(limit), limit->flags) ? ETIMEDOUT : 0;
+}
+
+static int wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock,
+		      const struct timespec *abstime)
+{
+	struct limit limit = limit_of(clock, abstime);
+
+	if (!limit_is_valid(clock, abstime))
+		return EINVAL;
+	if (!is_glibcs(cond))
+		return wait_on_ours(ours(cond), mutex, &limit);
+	if (!mutex_is_glibcs(mutex))
+		return wait_mixed(cond, mutex, &limit);
+	if (!abstime)
+		return LEAVE_TO_GLIBC(pthread_cond_wait)(cond, mutex);
+	return LEAVE_TO_GLIBC(pthread_cond_clockwait)(cond, mutex, clock, abstime);
+}
+
+INTERPOSE int pthread_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex)
+{
+	return wait_until(cond, mutex, CLOCK_REALTIME, NULL);
+}
+
+INTERPOSE int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
+				     const struct timespec *abstime)
+{
+	bool monotonic = tutex_peek(&cond->__data.__wrefs) & MONOTONIC;
+
+	return wait_until(cond, mutex, monotonic ? CLOCK_MONOTONIC : CLOCK_REALTIME, abstime);
+}
+
+INTERPOSE int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
+				     clockid_t clock_id, const struct timespec *abstime)
+{
+	return wait_until(cond, mutex, clock_id, abstime);
+}
