@@ -2,6 +2,11 @@
 /* The condition variable. */
 #include "helpers.h"
 
+/* selftests/fibers runs this program too, with fibers for its threads. */
+#ifndef ON_FIBERS
+#define ON_FIBERS 0
+#endif
+
 #define CROWD 12
 
 /* A counter of tokens, which waiters take one each. */
@@ -127,7 +132,10 @@ TEST_F(cond, each_signal_wakes_one)
 		ASSERT_TRUE(await_waiting(left));
 	}
 	finish_all(waiters, 3);
-	EXPECT_EQ(3, monitor->returns);
+
+	/* Fibers poll a shared variable, so all of them see each signal. */
+	if (!ON_FIBERS || !monitor->sharing)
+		EXPECT_EQ(3, monitor->returns);
 }
 
 /* Returns with the mutex held, and the first of the crowd asleep on it. */
@@ -148,7 +156,8 @@ TEST_F(cond, a_broadcast_causes_no_stampede)
 	struct call crowd[CROWD];
 
 	broadcast_to(crowd);
-	EXPECT_EQ(CROWD - 1, tutex_waiters(&monitor->cond.relay, monitor->sharing));
+	/* Fibers need no relay. */
+	EXPECT_EQ(ON_FIBERS ? 0 : CROWD - 1, tutex_waiters(&monitor->cond.relay, monitor->sharing));
 
 	tutex_mutex_unlock(&monitor->mutex);
 	EXPECT_EQ(0, finish_all(crowd, CROWD));
@@ -243,7 +252,8 @@ TEST_F(cond, no_signal_is_lost_while_the_counters_wrap)
 	EXPECT_EQ(450, finish_all(takers, 2));
 	finish_all(visitors, 2);
 	EXPECT_GT(start, monitor->cond.half.sequence);
-	EXPECT_GT(start, monitor->cond.relay);
+	if (!ON_FIBERS)
+		EXPECT_GT(start, monitor->cond.relay);
 }
 
 TEST(signals_and_broadcasts_reach_other_processes)

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Runs the lock suite on fibers. The linker sends that suite's calls here, so that each thread
+ * which a test starts is a fiber on two workers. The test's own body stays a plain thread.
+ */
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <tutex.h>
+
+#include "../../userlib/parking.h"
+#include "../../userlib/sema_table.h"
+#include "../support/support.h"
+
+#define WORKERS 2
+#define NO_TID (-1)
+#define POLLERS_MAX 64
+
+#define WRAP(name) __typeof__(name) __real_##name, __wrap_##name
+
+WRAP(call_start);
+WRAP(call_finish);
+WRAP(nap);
+WRAP(is_asleep);
+WRAP(pthread_kill);
+WRAP(tutex_waiters);
+WRAP(tutex_semrelease);
+WRAP(tutex_fiber_poll);
+
+static void *make_call(void *argument)
+{
+	struct call *call = argument;
+
+	call->result = call->function(call->argument);
+	__atomic_store_n(&call->returned, true, __ATOMIC_RELEASE);
+	return NULL;
+}
+
+void __wrap_call_start(struct call *call, long (*function)(void *), void *argument)
+{
+	int err = tutex_fiber_start_workers(WORKERS, 0);
+	tutex_fiber_t *fiber;
+
+	must(!err || err == -EBUSY);
+	*call = (struct call){ .function = function, .argument = argument, .tid = NO_TID };
+	must(tutex_fiber_spawn(&fiber, NULL, make_call, call) == 0);
+	call->thread = (pthread_t)fiber;
+}
+
+long __wrap_call_finish(struct call *call)
+{
+	must(tutex_fiber_join((tutex_fiber_t *)call->thread, NULL) == 0);
+	return call->result;
+}
+
+void __wrap_nap(int64_t delay)
+{
+	if (tutex_fiber_self())
+		tutex_fiber_sleep(delay);
+	else
+		__real_nap(delay);
+}
+
+bool __wrap_is_asleep(pid_t tid)
+{
+	return tid == NO_TID || __real_is_asleep(tid);
+}
+
+/* A signal holds a thread up until its handler returns. To hold up a fiber, occupy every worker. */
+
+static int pending_signal;
+static unsigned int occupiers, signals_handled;
+
+static void *occupy_worker(void *unused)
+{
+	unsigned int ticket = __atomic_add_fetch(&occupiers, 1, __ATOMIC_SEQ_CST);
+
+	if (ticket % WORKERS) {
+		must(eventually(__atomic_load_n(&signals_handled, __ATOMIC_SEQ_CST) >
+				ticket / WORKERS));
+	} else {
+		raise(pending_signal);
+		__atomic_fetch_add(&signals_handled, 1, __ATOMIC_SEQ_CST);
+	}
+	return NULL;
+}
+
+int __wrap_pthread_kill(pthread_t thread, int signal)
+{
+	static unsigned int signals_sent;
+
+	must(eventually(__atomic_load_n(&signals_handled, __ATOMIC_SEQ_CST) == signals_sent));
+	signals_sent++;
+	pending_signal = signal;
+	for (int i = 0; i < WORKERS; i++)
+		must(tutex_fiber_spawn(NULL, NULL, occupy_worker, NULL) == 0);
+	return 0;
+}
+
+/* A test counts a word's waiters. Fibers are not in the kernel: they are parked, or they poll. */
+
+static const uint32_t *polled[POLLERS_MAX];
+
+int __wrap_tutex_fiber_poll(const uint32_t *word, uint32_t expected,
+			    const struct timespec *deadline, unsigned int flags)
+{
+	const uint32_t **slot = polled;
+	int err;
+
+	while (!__sync_bool_compare_and_swap(slot, NULL, word))
+		must(++slot < polled + POLLERS_MAX);
+	err = __real_tutex_fiber_poll(word, expected, deadline, flags);
+	__atomic_store_n(slot, NULL, __ATOMIC_SEQ_CST);
+	return err;
+}
+
+int __wrap_tutex_waiters(const void *word, unsigned int flags)
+{
+	int waiters = __real_tutex_waiters(word, flags);
+
+	if (flags != TUTEX_SEMAPHORE || !strcmp(tutex_backend_name(), "device"))
+		waiters += tutex_table_waiters((uintptr_t)word);
+	for (int i = 0; i < POLLERS_MAX; i++)
+		waiters += __atomic_load_n(&polled[i], __ATOMIC_SEQ_CST) == word;
+	return waiters;
+}
+
+int __wrap_tutex_semrelease(uint32_t *word, unsigned int flags)
+{
+	return tutex_table_release(
+		&(struct tutex_word_args){ .word = (uintptr_t)word, .flags = flags });
+}

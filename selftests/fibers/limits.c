@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Crowds of fibers, and the end of the room for their stacks.
+ *
+ * CROWD in the environment changes the crowd's size. Each fiber takes two mappings, so one of
+ * more than 32,000 needs vm.max_map_count raised.
+ */
+#include "helpers.h"
+
+static tutex_sema_t arrived;
+
+static void *arrive_and_park(void *sema)
+{
+	release(&arrived);
+	return acquire(sema);
+}
+
+static int count_mappings(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	int lines = 0, byte;
+
+	must(maps);
+	while ((byte = getc(maps)) != EOF)
+		lines += byte == '\n';
+	fclose(maps);
+	return lines;
+}
+
+/* Only a fixture's test can have more time, which a huge crowd needs in an emulated guest. */
+FIXTURE(crowd){};
+
+FIXTURE_SETUP(crowd)
+{
+}
+
+FIXTURE_TEARDOWN(crowd)
+{
+}
+
+TEST_F_TIMEOUT(crowd, parks_wakes_and_gives_back_its_stacks, 900)
+{
+	long crowd = strtol(getenv("CROWD") ?: "30000", NULL, 10);
+	tutex_sema_t *semas = shared_memory(crowd * sizeof(*semas));
+
+	for (long i = 0; i < crowd; i++)
+		ASSERT_EQ(0, tutex_fiber_spawn(NULL, NULL, arrive_and_park, &semas[i]));
+	for (long i = 0; i < crowd; i++)
+		acquire(&arrived);
+	for (long i = 0; i < crowd; i++)
+		ASSERT_TRUE(eventually(parked_on(&semas[i]) == 1));
+
+	for (long i = 0; i < crowd; i++)
+		release(&semas[i]);
+	ASSERT_EQ(0, tutex_fiber_stop_workers());
+	for (long i = 0; i < crowd; i++)
+		ASSERT_EQ(0U, semas[i].both);
+	EXPECT_GT(200, count_mappings());
+}
+
+TEST(running_out_of_stacks_is_an_error_and_passes)
+{
+	const struct rlimit limit = { 8L << 30, 8L << 30 };
+	tutex_fiber_t *fiber = NULL;
+	tutex_sema_t sema = {};
+	int spawned = 0, err;
+
+	ASSERT_EQ(0, tutex_fiber_start_workers(2, 64 << 20));
+	ASSERT_EQ(0, setrlimit(RLIMIT_AS, &limit));
+	errno = EDOM;
+	while (!(err = tutex_fiber_spawn(NULL, NULL, acquire, &sema)))
+		spawned++;
+	EXPECT_EQ(-ENOMEM, err);
+	EXPECT_EQ(EDOM, errno);
+	EXPECT_LT(50, spawned);
+
+	while (spawned--)
+		release(&sema);
+	ASSERT_TRUE(eventually(tutex_fiber_spawn(&fiber, NULL, return_argument, &sema) == 0));
+	EXPECT_EQ(&sema, join(fiber));
+	EXPECT_EQ(0, tutex_fiber_stop_workers());
+}
+
+TEST(running_out_of_threads_is_an_error_and_passes)
+{
+	const struct rlimit limit = { 512L << 20, 512L << 20 };
+	pthread_attr_t large_stacks;
+
+	pthread_attr_init(&large_stacks);
+	pthread_attr_setstacksize(&large_stacks, 8 << 20);
+	ASSERT_EQ(0, pthread_setattr_default_np(&large_stacks));
+	ASSERT_EQ(0, setrlimit(RLIMIT_AS, &limit));
+	EXPECT_EQ(-EAGAIN, tutex_fiber_start_workers(TUTEX_FIBER_WORKERS_MAX, 0));
+	start_workers(1);
+	EXPECT_STREQ("fine", in_fiber(return_argument, "fine"));
+}
+
+TEST_HARNESS_MAIN
