@@ -5,7 +5,8 @@
 #include "kselftest_harness.h"
 #include "shell.h"
 
-static const char *const names[] = { "flag", "spin", "futex", "hybrid", "sema", "mutex", "glibc" };
+static const char *const names[] = { "flag", "spin",  "futex", "hybrid",
+				     "sema", "mutex", "fiber", "glibc" };
 
 FIXTURE(climb){};
 FIXTURE_SETUP(climb)
@@ -22,21 +23,21 @@ static void check_rung(struct __test_metadata *_metadata, json_t *rung)
 	int asks, median, worst, starved, faults[4];
 	double alone, rate, busy, cpu, time, p95_wait, worst_wait;
 	json_error_t problem;
-	json_t *entries;
+	json_t *entries, *relay;
 
 	ASSERT_EQ(
 		0,
 		json_unpack_ex(
 			rung, &problem, JSON_STRICT,
-			"{ss ss ss s{sf} s{sI sI sf sf} s{sf} s{so sf} s{si si si sf sf sb} s{sb sb sb sb}}",
+			"{ss ss ss s{sf} s{sI sI sf sf} s{sf} s{so sf} s{si si si sf sf sb} so s{sb sb sb sb}}",
 			"name", &name, "idea", &idea, "lesson", &lesson, "alone", "time_ns", &alone,
 			"crowd", "updates", &updates, "lost_updates", &lost, "updates_per_second",
 			&rate, "busy_cpus", &busy, "long_wait", "cpu_share", &cpu, "short_wait",
 			"kernel_entries", &entries, "time_ns", &time, "greedy", "asks", &asks,
 			"median_overtaken", &median, "worst_overtaken", &worst, "p95_wait_ns",
-			&p95_wait, "worst_wait_ns", &worst_wait, "starved", &starved, "faults",
-			"loses_updates", &faults[0], "burns_cpu", &faults[1], "enters_kernel",
-			&faults[2], "starves", &faults[3]))
+			&p95_wait, "worst_wait_ns", &worst_wait, "starved", &starved, "relay",
+			&relay, "faults", "loses_updates", &faults[0], "burns_cpu", &faults[1],
+			"enters_kernel", &faults[2], "starves", &faults[3]))
 	TH_LOG("%s", problem.text);
 
 	EXPECT_TRUE(alone > 0 && rate > 0 && time > 0 && asks > 0);
@@ -46,6 +47,8 @@ static void check_rung(struct __test_metadata *_metadata, json_t *rung)
 	if (strcmp(name, "flag") != 0) {
 		EXPECT_EQ(0, lost) TH_LOG("under %s", name);
 	}
+	EXPECT_EQ(!strcmp(name, "mutex") || !strcmp(name, "fiber"),
+		  json_real_value(json_object_get(relay, "time_ns")) > 0);
 	if (!strcmp(name, "spin")) {
 		EXPECT_TRUE(json_is_real(entries) && json_real_value(entries) == 0);
 	}

@@ -14,6 +14,7 @@ enum {
 	HYBRID,
 	SEMA,
 	MUTEX,
+	FIBER,
 	GLIBC,
 	RUNGS
 };
@@ -26,7 +27,7 @@ enum {
 
 static const struct rung rungs[RUNGS] = {
 	RUNG(flag, true),  RUNG(spin, false),  RUNG(futex, false), RUNG(hybrid, false),
-	RUNG(sema, false), RUNG(mutex, false), RUNG(glibc, false),
+	RUNG(sema, false), RUNG(mutex, false), RUNG(fiber, false), RUNG(glibc, false),
 };
 
 /* Each test starts from a climb on which every fault showed. */
@@ -50,6 +51,9 @@ static void __attribute__((constructor)) make_up_numbers(void)
 		};
 	}
 	rows[MUTEX].greedy = fair;
+	rows[MUTEX].relay = 12e3;
+	rows[FIBER].greedy = fair;
+	rows[FIBER].relay = 110;
 }
 
 static const char *lesson(int rung)
@@ -81,6 +85,7 @@ TEST(faults_that_showed_are_told_with_their_numbers)
 	EXPECT_IN(lesson(HYBRID), "starved for 1,172 turns");
 	EXPECT_IN(lesson(SEMA), "skip the queue: a waiter starved for 1,172 turns");
 	EXPECT_IN(lesson(MUTEX), "ends starvation: a waiter lost at most 3 turns");
+	EXPECT_IN(lesson(FIBER), "takes 110 ns, not 12 us");
 	EXPECT_IN(lesson(GLIBC), "Like futex: 3.0 kernel entries");
 	EXPECT_EQ(NULL, strstr(table(), "did not"));
 }
@@ -115,6 +120,9 @@ TEST(a_cure_that_failed_is_not_claimed)
 
 	rows[MUTEX].greedy.worst_overtaken = 400;
 	EXPECT_IN(lesson(MUTEX), "did not this time: a waiter lost 400 turns");
+
+	rows[FIBER].relay = 13e3;
+	EXPECT_IN(lesson(FIBER), "did not help");
 }
 
 TEST(a_real_lock_that_loses_an_update_is_called_broken)

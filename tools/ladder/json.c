@@ -45,6 +45,8 @@ static json_t *row_to_json(const struct ladder *ladder, const struct row *row)
 	json_object_set_new(json, "long_wait", json_pack("{sf}", "cpu_share", row->long_wait_cpu));
 	json_object_set_new(json, "short_wait", short_wait_to_json(&row->short_wait));
 	json_object_set_new(json, "greedy", greedy_to_json(&row->greedy));
+	json_object_set_new(json, "relay",
+			    row->relay ? json_pack("{sf}", "time_ns", row->relay) : json_null());
 	json_object_set_new(json, "faults", faults_to_json(row));
 	json_object_set_new(json, "lesson", json_string(lesson));
 	free(lesson);

@@ -22,6 +22,7 @@ static const struct rung rungs[] = {
 	{ &hybrid_kind, "spin, then sleep", hybrid_lesson, false },
 	{ &sema_kind, "count and queue", sema_lesson, false },
 	{ &mutex_kind, "barge, hand off", mutex_lesson, false },
+	{ &fiber_kind, "park, run others", fiber_lesson, false },
 	{ &glibc_kind, "(for comparison)", glibc_lesson, false },
 };
 
@@ -106,6 +107,8 @@ static void measure(struct row *row, unsigned int threads)
 	row->long_wait_cpu = try_long_wait(kind, 100 * MILLISECOND);
 	row->short_wait = try_short_wait(kind, 100 * MILLISECOND);
 	row->greedy = try_greedy(kind, GREED_SLEEPS, 200 * MILLISECOND);
+	if (kind->lock == mutex_kind.lock)
+		row->relay = try_relay(kind, 50 * MILLISECOND);
 }
 
 /* Progress is one line that grows, and that a screen is rid of at the end. */

@@ -28,6 +28,7 @@ struct row {
 	double long_wait_cpu;
 	struct short_wait_result short_wait;
 	struct greedy_result greedy;
+	double relay; /* 0 if it was not put to that trial */
 };
 
 struct ladder {
@@ -68,7 +69,7 @@ static inline bool is_broken(const struct row *row)
 }
 
 lesson_t flag_lesson, spin_lesson, futex_lesson, hybrid_lesson, sema_lesson, mutex_lesson;
-lesson_t glibc_lesson;
+lesson_t fiber_lesson, glibc_lesson;
 
 /* The lesson of @row, as one line for the caller to free. */
 char *lesson_of(const struct ladder *ladder, const struct row *row);

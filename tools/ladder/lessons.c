@@ -117,6 +117,17 @@ void mutex_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
 	tell_overtaking(out, row);
 }
 
+void fiber_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
+{
+	double by_threads = find_row(ladder, "mutex")->relay;
+
+	fprintf(out,
+		row->relay < by_threads ?
+			"The same mutex, with no thread switch: passing it to a sleeper takes %s, not %s." :
+			"Parking did not help this time: passing it to a sleeper took %s, against %s.",
+		time_figure(row->relay).text, time_figure(by_threads).text);
+}
+
 void glibc_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
 {
 	struct figure entries = mean_figure(row->short_wait.kernel_entries);

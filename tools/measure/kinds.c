@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The locks that threads use: the library's, the one below them all, and glibc's. */
+/* The locks: the library's, the one below them all, and glibc's. */
 #include <tutex.h>
 
 #include "kind.h"
@@ -48,6 +48,11 @@ const struct lock_kind futex_kind = { LIBRARY_KIND(futex) };
 const struct lock_kind hybrid_kind = { LIBRARY_KIND(hybrid) };
 const struct lock_kind sema_kind = { LIBRARY_KIND(sema), .init = give_one_unit };
 const struct lock_kind mutex_kind = { LIBRARY_KIND(mutex) };
+
+/* The library counts kernel entries by thread, which says nothing of a fiber. */
+const struct lock_kind fiber_kind = { .name = "fiber",
+				      .tasks = &fiber_tasks,
+				      LOCK_FUNCTIONS(mutex) };
 
 const struct lock_kind glibc_kind = {
 	.name = "glibc",

@@ -32,7 +32,7 @@ unsigned int usable_cpus(void)
 	return CPU_COUNT(&allowed);
 }
 
-static void pin(unsigned int index)
+void pin_thread(unsigned int index)
 {
 	cpu_set_t cpus = allowed_cpus();
 	int skip = index % CPU_COUNT(&cpus);
@@ -60,7 +60,7 @@ static void *thread_main(void *argument)
 {
 	const struct thread *thread = argument;
 
-	pin(thread->index);
+	pin_thread(thread->index);
 	thread->body(thread->shared, thread->index);
 	return NULL;
 }
@@ -98,7 +98,7 @@ static void stand_behind(void)
 {
 	const struct sched_param no_priority = { 0 };
 
-	pin(0);
+	pin_thread(0);
 	/* This fails only in a thread that may not leave SCHED_IDLE, which serves as well. */
 	sched_setscheduler(0, SCHED_BATCH, &no_priority);
 }

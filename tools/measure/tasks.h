@@ -20,6 +20,12 @@ struct tasks {
 /* Pinned to the CPUs in turn, since a trial is over before the scheduler would spread them. */
 extern const struct tasks thread_tasks;
 
+/* Fibers, on a worker for each CPU. */
+extern const struct tasks fiber_tasks;
+
+/* Keep the calling thread on one CPU: the @index-th, counting round. */
+void pin_thread(unsigned int index);
+
 /* How many CPUs this process may use. */
 unsigned int usable_cpus(void);
 

@@ -37,6 +37,12 @@ struct short_wait_result {
 
 struct short_wait_result try_short_wait(const struct lock_kind *kind, uint64_t duration);
 
+/*
+ * A turn goes round more tasks than there are CPUs. Returns what one pass takes.
+ * Only for a lock that sleeps, and that a task other than its owner may unlock.
+ */
+double try_relay(const struct lock_kind *kind, uint64_t duration);
+
 /* A greedy task holds the lock for a turn and retakes it at once. A polite one asks at times. */
 #define GREEDY_TURN (100 * MICROSECOND)
 
