@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 
 #include "fuzz.h"
 
@@ -218,6 +219,14 @@ static bool is_documented(const struct command *command, int result, int error)
 		if (error == command->errors[i])
 			return true;
 	return error == EINVAL || error == EFAULT;
+}
+
+void *map_hints(int device)
+{
+	void *hints = mmap(NULL, sizeof(struct tutex_hints), PROT_READ, MAP_SHARED, device, 0);
+
+	must(hints != MAP_FAILED);
+	return hints;
 }
 
 void random_call(int device, int watch)

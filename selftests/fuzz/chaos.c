@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * Random ioctls on a few pages, while those pages are remapped, protected,
- * evicted and truncated, the process forks, and its watches are polled and
- * closed. The supervisor kills it at random. Only the kernel touches the pages.
+ * evicted and truncated, the process forks, and its watches and hints come
+ * and go. The supervisor kills it at random. Only the kernel touches the pages.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -132,6 +132,21 @@ static void poll_watches(void)
 	must(ready >= 0 || errno == EINTR);
 }
 
+/* Other threads map and unmap the same hints meanwhile, and wait on what they count. */
+static void juggle_hints(void)
+{
+	size_t size = getpagesize();
+	void *hints = map_hints(PICK(watches));
+	void *elsewhere = shared_memory(size);
+
+	must(mprotect(hints, size, PROT_READ | PROT_WRITE) < 0);
+	must(mremap(hints, size, 2 * size, MREMAP_MAYMOVE) == MAP_FAILED);
+	must(mremap(hints, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, elsewhere) == elsewhere);
+	for (int calls = below(8); calls; calls--)
+		random_call(device, PICK(watches));
+	must(munmap(elsewhere, size) == 0);
+}
+
 /* It dies wherever it is, and leaves its words in watches that the parent still holds. */
 static _Noreturn long call_until_alarm(void *unused)
 {
@@ -163,9 +178,10 @@ static void step(int thread)
 		poll_watches,
 		replace_descriptor,
 		fork_child,
+		juggle_hints,
 	};
 
-	if (one_in(8))
+	if (one_in(16))
 		PICK(disturbances)();
 	random_call(device, PICK(watches));
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "../differential/number.h"
@@ -33,6 +34,8 @@ static long process_main(void *argument)
 	const struct process *process = argument;
 
 	must(setpgid(0, 0) == 0);
+	/* Chaos sleeps most and reaches most, so it goes first when it can run. */
+	must(setpriority(PRIO_PROCESS, 0, process->run == run_chaos ? 0 : 4) == 0);
 	seed_thread(process->seed);
 	process->run();
 	return 0;

@@ -67,7 +67,9 @@ void run_locks(void);
 void chaos_init(void);
 uintptr_t chaos_address(void);
 
-/* calls.c: make one random ioctl, and check that its result is a documented one. */
+/* calls.c */
+void *map_hints(int device);
+/* Make one random ioctl, and check that its result is a documented one. */
 void random_call(int device, int watch);
 
 /* kernel.c. Each check prints what it finds wrong. */

@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <poll.h>
+#include <sys/mman.h>
 
 #include "fuzz.h"
 
@@ -81,10 +82,26 @@ static int wake_somehow(void)
 	}
 }
 
+/* A waiter shows in the hints whether it came, or was moved, before or after they were mapped. */
+static void check_hints(int watch)
+{
+	struct tutex_hints *hints = one_in(2) ? map_hints(watch) : NULL;
+	uint32_t unknown_to_others[2] = {}, *word = &PICK(unknown_to_others);
+
+	must(tutex_watch_arm(watch, unknown_to_others, 0, 0) == 0);
+	hints = hints ?: map_hints(watch);
+	must(tutex_requeue(unknown_to_others, word, 0, 1, 0) == 1);
+	must(tutex_peek(&hints->waiters[tutex_hint_index((uintptr_t)word)]) > 0);
+	must(tutex_watch_disarm(watch) == 0);
+	must(munmap(hints, sizeof(*hints)) == 0);
+}
+
 static void step(int thread)
 {
 	int woken;
 
+	if (one_in(100))
+		check_hints(watches[thread]);
 	if (one_in(2)) {
 		wakes_received += wait_somehow(thread);
 		return;
