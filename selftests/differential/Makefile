@@ -5,8 +5,6 @@ TEST_PROGS := listed.sh
 RUN_ON := 6.1 6.12 debug arm64
 RUN_ON.listed.sh := native
 
-CFLAGS += -Wno-missing-field-initializers
-
 include ../suite.mk
 
 $(OUTPUT)/differential: calls.c differences.c generate.c memory.c world.c

@@ -221,10 +221,11 @@ static bool jumps_queue(struct world *world, struct word from, struct word to)
 
 static bool has_shared_bucket(struct world *world, bool shared)
 {
-	for (enum place from = 1; from < PLACES; from++)
-		for (enum place to = 0; to < from; to++)
-			if (jumps_queue(world, (struct word){ from, .shared = shared },
-					(struct word){ to, .shared = shared }))
+	struct word from = { .shared = shared }, to = from;
+
+	for (from.place = 1; from.place < PLACES; from.place++)
+		for (to.place = 0; to.place < from.place; to.place++)
+			if (jumps_queue(world, from, to))
 				return true;
 	return false;
 }

@@ -8,6 +8,7 @@
 
 #include <limits.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 
 #include "../support/support.h"
 #include "tutex_abi.h"
@@ -110,7 +111,7 @@ struct sleeper {
 	struct call call;
 	sem_t go;
 	struct op op;
-	_Atomic int state;
+	atomic_int state;
 };
 
 struct world {

@@ -143,7 +143,8 @@ int world_step(struct world *world, const struct op *op)
 			world->sleepers[i].state = IDLE;
 	}
 	for (enum place place = 0; place < CELLS; place++)
-		seen->memory[place] = *(uint32_t *)memory_address(world, &(struct word){ place });
+		seen->memory[place] = *(uint32_t *)memory_address(world,
+								  &(struct word){ .place = place });
 	return seen->result;
 }
 
@@ -152,5 +153,5 @@ void world_reset(struct world *world)
 	for (int i = 0; i < SLEEPERS; i++)
 		world_step(world, &(struct op){ SIGNAL, .sleeper = i });
 	for (enum place place = 0; place < CELLS; place++)
-		world_step(world, &(struct op){ STORE, { { place } } });
+		world_step(world, &(struct op){ STORE, .words[0].place = place });
 }

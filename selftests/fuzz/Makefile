@@ -3,8 +3,6 @@
 TEST_GEN_PROGS := fuzz
 RUN_ON := debug
 
-CFLAGS += -Wno-missing-field-initializers
-
 include ../suite.mk
 
 $(OUTPUT)/fuzz: calls.c chaos.c crowd.c kernel.c ledger.c locks.c relay.c worker.c

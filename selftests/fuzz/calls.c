@@ -91,7 +91,7 @@ static void fill_wait_any(struct request *request)
 
 	for (uint32_t i = 0; i < n; i++) {
 		if (!i || below(n) < 4)
-			entry = (struct tutex_wait_entry){ chaos_address(), 0, word_flags() };
+			entry = (struct tutex_wait_entry){ chaos_address(), .flags = word_flags() };
 		request->entries[i] = entry;
 	}
 	request->wait_any = (struct tutex_wait_any_args){ (uintptr_t)request->entries, .n = n };
@@ -101,7 +101,7 @@ static void fill_wait_any(struct request *request)
 static void fill_wake(struct request *request)
 {
 	request->wake = (struct tutex_wake_args){ chaos_address(), any_count(), any_bitset(),
-						  word_flags() };
+						  .flags = word_flags() };
 }
 
 static void fill_wake_many(struct request *request)
@@ -112,7 +112,7 @@ static void fill_wake_many(struct request *request)
 		request->addresses[i] = !i || below(n) < 4 ? chaos_address() :
 							     request->addresses[i - 1];
 	request->wake_many = (struct tutex_wake_many_args){ (uintptr_t)request->addresses, n,
-							    any_count(), word_flags() };
+							    any_count(), .flags = word_flags() };
 }
 
 static void fill_wake_op(struct request *request)
@@ -122,7 +122,7 @@ static void fill_wake_op(struct request *request)
 
 	request->wake_op = (struct tutex_wake_op_args){
 		chaos_address(), chaos_address(), operation,
-		any_count(),	 any_count(),	  maybe(TUTEX_SHARED),
+		any_count(),	 any_count(),	  .flags = maybe(TUTEX_SHARED),
 	};
 }
 
@@ -130,7 +130,7 @@ static void fill_requeue(struct request *request)
 {
 	request->requeue = (struct tutex_requeue_args){
 		chaos_address(), chaos_address(), 0,
-		below(2),	 any_count(),	  word_flags() | maybe(TUTEX_COMPARE),
+		below(2),	 any_count(),	  .flags = word_flags() | maybe(TUTEX_COMPARE),
 	};
 }
 
@@ -147,16 +147,14 @@ static void fill_release(struct request *request)
 	static const uint32_t manners[] = { 0, TUTEX_HANDOFF, TUTEX_POSTED };
 
 	request->word = (struct tutex_word_args){ chaos_address(),
-						  maybe(TUTEX_SHARED) | PICK(manners) };
+						  .flags = maybe(TUTEX_SHARED) | PICK(manners) };
 }
 
 static void fill_waiters(struct request *request)
 {
 	request->word = (struct tutex_word_args){ chaos_address(),
-						  word_flags() | maybe(TUTEX_SEMAPHORE) };
+						  .flags = word_flags() | maybe(TUTEX_SEMAPHORE) };
 }
-
-#define SLEEP_ERRORS EINTR, ETIMEDOUT
 
 static const struct command {
 	unsigned int number;
@@ -165,21 +163,25 @@ static const struct command {
 	int highest_result;
 	int errors[4]; /* besides EINVAL and EFAULT */
 } commands[] = {
-	{ TUTEX_IOC_WAIT, 20, fill_wait, 0, { EAGAIN, SLEEP_ERRORS } },
-	{ TUTEX_IOC_WAIT_ANY, 12, fill_wait_any, TUTEX_WAIT_ANY_MAX - 1, { EAGAIN, SLEEP_ERRORS } },
-	{ TUTEX_IOC_SWAP, 8, fill_swap, 0, { EAGAIN, SLEEP_ERRORS } },
-	{ TUTEX_IOC_WAKE, 16, fill_wake, INT_MAX },
-	{ TUTEX_IOC_WAKE_ONE, 6, NULL, 1 },
+	{ TUTEX_IOC_WAIT, 20, fill_wait, 0, { EAGAIN, EINTR, ETIMEDOUT } },
+	{ TUTEX_IOC_WAIT_ANY,
+	  12,
+	  fill_wait_any,
+	  TUTEX_WAIT_ANY_MAX - 1,
+	  { EAGAIN, EINTR, ETIMEDOUT } },
+	{ TUTEX_IOC_SWAP, 8, fill_swap, 0, { EAGAIN, EINTR, ETIMEDOUT } },
+	{ TUTEX_IOC_WAKE, 16, fill_wake, INT_MAX, {} },
+	{ TUTEX_IOC_WAKE_ONE, 6, NULL, 1, {} },
 	{ TUTEX_IOC_WAKE_MANY, 6, fill_wake_many, INT_MAX, { E2BIG } },
-	{ TUTEX_IOC_WAKE_OP, 10, fill_wake_op, INT_MAX },
+	{ TUTEX_IOC_WAKE_OP, 10, fill_wake_op, INT_MAX, {} },
 	{ TUTEX_IOC_REQUEUE, 24, fill_requeue, INT_MAX, { EAGAIN } },
 	{ TUTEX_IOC_WATCH, 16, fill_watch, 0, { EAGAIN } },
-	{ TUTEX_IOC_UNWATCH, 4, NULL, 1 },
-	{ TUTEX_IOC_ACQUIRE, 20, fill_acquire, 0, { SLEEP_ERRORS } },
+	{ TUTEX_IOC_UNWATCH, 4, NULL, 1, {} },
+	{ TUTEX_IOC_ACQUIRE, 20, fill_acquire, 0, { EINTR, ETIMEDOUT } },
 	{ TUTEX_IOC_RELEASE, 14, fill_release, 1, { EOVERFLOW } },
-	{ TUTEX_IOC_WAITERS, 4, fill_waiters, INT_MAX },
-	{ TUTEX_IOC_INFO, 1, NULL, 0 },
-	{ TUTEX_IOC_STATS, 1, NULL, 0 },
+	{ TUTEX_IOC_WAITERS, 4, fill_waiters, INT_MAX, {} },
+	{ TUTEX_IOC_INFO, 1, NULL, 0, {} },
+	{ TUTEX_IOC_STATS, 1, NULL, 0, {} },
 	{ _IO(TUTEX_IOC_MAGIC, 0xff), 1, NULL, -1, { ENOTTY } },
 };
 

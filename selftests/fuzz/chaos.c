@@ -125,7 +125,7 @@ static void replace_descriptor(void)
 
 static void poll_watches(void)
 {
-	struct pollfd polled[] = { { PICK(watches), POLLIN }, { PICK(watches), POLLIN } };
+	struct pollfd polled[] = { { PICK(watches), POLLIN, 0 }, { PICK(watches), POLLIN, 0 } };
 	struct epoll_event event;
 	int ready = one_in(2) ? poll(polled, 2, below(2)) : epoll_wait(epoll, &event, 1, below(2));
 

@@ -25,8 +25,9 @@ static struct process {
 	uint64_t seed;
 	pid_t group;
 } processes[] = {
-	{ "crowd", run_crowd },	  { "chaos", run_chaos }, { "chaos", run_chaos },
-	{ "ledger", run_ledger }, { "relay", run_relay }, { "locks", run_locks },
+	{ .name = "crowd", .run = run_crowd }, { .name = "chaos", .run = run_chaos },
+	{ .name = "chaos", .run = run_chaos }, { .name = "ledger", .run = run_ledger },
+	{ .name = "relay", .run = run_relay }, { .name = "locks", .run = run_locks },
 };
 
 static long process_main(void *argument)

@@ -41,7 +41,7 @@ static bool wait_by_watch(int watch)
 	int ready, woken;
 
 	must(tutex_watch_arm(watch, any_word(), 0, 0) == 0);
-	ready = poll(&(struct pollfd){ watch, POLLIN }, 1, below(2));
+	ready = poll(&(struct pollfd){ watch, POLLIN, 0 }, 1, below(2));
 	woken = tutex_watch_disarm(watch);
 	must(woken == 1 || (woken == 0 && ready <= 0));
 	return woken;

@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <sched.h>
+#include <stdatomic.h>
 
 #include "fuzz.h"
 
@@ -33,7 +34,7 @@ static struct locks private_locks, *shared_locks;
 
 static void visit(room_t *room, int weight, int capacity)
 {
-	must((*room += weight) <= capacity);
+	must(atomic_fetch_add(room, weight) + weight <= capacity);
 	if (one_in(3))
 		nap(below(2 * MILLISECOND) >> below(6));
 	else if (one_in(2))
