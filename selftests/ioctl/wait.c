@@ -29,6 +29,12 @@ TEST_F(tutex, another_value_does_not_sleep)
 	EXPECT_EQ(-EAGAIN, issue(expired(wait_on(&word, 8, 0))));
 }
 
+/* The early look cannot see an absent page, which leaves it to the check under the lock. */
+TEST_F(tutex, another_value_in_an_absent_page_does_not_sleep)
+{
+	EXPECT_EQ(-EAGAIN, issue(expired(wait_on(map_shared(-1), 1, 0))));
+}
+
 TEST_F(tutex, compares_every_byte_of_the_word_and_no_other)
 {
 	for (size_t size = 0; size < ARRAY_SIZE(sizes); size++) {
