@@ -122,8 +122,11 @@ int tutex_table_release(const struct tutex_word_args *args)
 		return 1;
 	if (!(args->flags & TUTEX_POSTED) && !add_unit(args->word))
 		return -EOVERFLOW;
-	if (shared)
-		return tutex_wake(units_at(args->word), 1, TUTEX_SHARED);
+	if (shared) {
+		struct tutex_wake_args wake = { args->word, 1, TUTEX_BITSET_ANY, TUTEX_SHARED, 0 };
+
+		return tutex_linux_call(TUTEX_IOC_WAKE, &wake);
+	}
 	return wake_first(args->word, TUTEX_CHANCE);
 }
 

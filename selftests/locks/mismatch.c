@@ -51,6 +51,21 @@ TEST_F(each, a_stranger_cannot_wait)
 	}
 }
 
+TEST_F(each, a_stranger_leaves_no_waiter_behind_when_it_unlocks)
+{
+	for (int backend = 0; backend < 2; backend++) {
+		pid_t waiter;
+
+		make_held_lock(variant->kind, backend);
+		waiter = child_start(take_one_turn, &shared->lock);
+		ASSERT_EQ(0, child_finish(child_start(await_one_sleeper, &shared->lock)));
+
+		use_backend(!backend);
+		EXPECT_TRUE(aborts_with(CAUSE, unlock_only, &shared->lock));
+		EXPECT_EQ(0, child_finish(waiter));
+	}
+}
+
 static long set_up_read_held(void *unused)
 {
 	unlock_only(&shared->lock);
