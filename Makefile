@@ -4,6 +4,8 @@
 # make           the library and the tutex command, in build/
 # make module    tutex.ko for the kernel in KDIR, by default the running one
 # make test      every test
+# make coverage  which of the module's lines the tests run
+# make soak      the fuzzer, for 20 minutes on the debug kernel
 # make lint      every linter
 # make install   into PREFIX, by default /usr/local
 #

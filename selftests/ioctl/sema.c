@@ -124,6 +124,22 @@ TEST_F(tutex, killed_waiter_passes_on_what_it_was_given)
 	}
 }
 
+TEST_F(tutex, killed_waiter_brings_the_page_in_to_return_its_unit)
+{
+	int fd = new_memfd(PAGE, 0);
+	uint32_t *shared = map_shared(fd);
+	pid_t victim;
+
+	share_one_cpu();
+	outrank_waiters();
+	victim = park_child(acquire(shared, TUTEX_SHARED));
+	ASSERT_EQ(0, fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, PAGE));
+	kill(victim, SIGKILL);
+	ASSERT_LE(0, issue(release(shared, TUTEX_SHARED | TUTEX_HANDOFF)));
+	EXPECT_EQ(-SIGKILL, child_finish(victim));
+	EXPECT_EQ(1, *shared);
+}
+
 TEST_F(tutex, waiter_that_lost_its_mapping_passes_the_wake_on)
 {
 	int fd = new_memfd(PAGE, 0);
