@@ -7,6 +7,7 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 
+#include "alias.h"
 #include "hints.h"
 #include "ops.h"
 #include "sema.h"
@@ -106,6 +107,7 @@ static int __init tutex_init(void)
 	if (err)
 		return err;
 	tutex_sema_init();
+	tutex_alias_init();
 
 	err = misc_register(&device);
 	if (err)

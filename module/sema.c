@@ -14,11 +14,13 @@
 #include <linux/sched/signal.h>
 #include <linux/spinlock.h>
 
+#include "alias.h"
 #include "ops.h"
 #include "race.h"
 #include "sema.h"
 #include "sleeper.h"
 #include "stats.h"
+#include "trace.h"
 #include "treap.h"
 #include "word.h"
 
@@ -31,6 +33,7 @@ struct sema_root {
 struct sema_waiter {
 	struct tutex_treap_node node;
 	struct tutex_sleeper sleeper;
+	const struct tutex_word *word;
 };
 
 /* What a release gives the waiter that it chooses. */
@@ -49,9 +52,14 @@ void tutex_sema_init(void)
 		spin_lock_init(&roots[i].lock);
 }
 
+unsigned int tutex_sema_root_of(const struct tutex_key *key)
+{
+	return tutex_key_root(key, seed);
+}
+
 static struct sema_root *root_of(const struct tutex_key *key)
 {
-	return &roots[tutex_key_root(key, seed)];
+	return &roots[tutex_sema_root_of(key)];
 }
 
 /* -EAGAIN if there is none. */
@@ -74,6 +82,13 @@ static int add_unit(const struct tutex_word *word)
 	if (err)
 		return err;
 	return units < TUTEX_SEMA_MAX ? tutex_word_cas(word, units, units + 1) : -EOVERFLOW;
+}
+
+static void enqueue(struct sema_root *root, struct sema_waiter *waiter, bool lifo)
+{
+	/* Priorities are on show, so each key's has a seed of its own, which tells nothing. */
+	tutex_treap_push(&root->treap, &waiter->node, lifo, tutex_key_alias(&waiter->node.key));
+	trace_tutex_wait(&waiter->sleeper, waiter->word, &root->treap, lifo);
 }
 
 static void dequeue(struct sema_root *root, struct sema_waiter *waiter)
@@ -103,6 +118,10 @@ static bool wake_first(const struct tutex_key *key, enum grant grant)
 		waiter = container_of(node, struct sema_waiter, node);
 		dequeue(root, waiter);
 		tutex_sleeper_claim(&waiter->sleeper, grant);
+		if (grant == TICKET)
+			trace_tutex_handoff(&waiter->sleeper, key, true);
+		else
+			trace_tutex_wake(&waiter->sleeper, key, true);
 	}
 	spin_unlock(&root->lock);
 
@@ -170,7 +189,7 @@ static int take_or_queue(const struct tutex_word *word, struct sema_waiter *wait
 	spin_lock(&root->lock);
 	err = take_unit(word);
 	if (err == -EAGAIN)
-		tutex_treap_push(&root->treap, &waiter->node, lifo, seed);
+		enqueue(root, waiter, lifo);
 	else
 		atomic_dec(&root->nwait);
 	spin_unlock(&root->lock);
@@ -188,8 +207,10 @@ static int await_grant(struct sema_waiter *waiter, const struct tutex_acquire_ar
 		struct sema_root *root = root_of(&waiter->node.key);
 
 		spin_lock(&root->lock);
-		if (tutex_treap_queued(&waiter->node))
+		if (tutex_treap_queued(&waiter->node)) {
+			trace_tutex_leave(&waiter->sleeper, &waiter->node.key, true);
 			dequeue(root, waiter);
+		}
 		spin_unlock(&root->lock);
 	}
 	return tutex_sleeper_give_up(&waiter->sleeper) ? err : 0;
@@ -212,7 +233,8 @@ static int acquire(const struct tutex_word *word, const struct tutex_acquire_arg
 
 	for (;;) {
 		struct sema_waiter waiter = { .node.key = word->key,
-					      .sleeper = TUTEX_SLEEPER_CURRENT };
+					      .sleeper = TUTEX_SLEEPER_CURRENT,
+					      .word = word };
 		bool ticket;
 		int err;
 
@@ -237,8 +259,10 @@ static int acquire(const struct tutex_word *word, const struct tutex_acquire_arg
 			bequeath(word, ticket);
 			return -EINTR;
 		}
-		if (ticket)
+		if (ticket) {
+			trace_tutex_ticket(&waiter.sleeper, &word->key, true);
 			return 0;
+		}
 	}
 }
 
@@ -256,6 +280,7 @@ int tutex_op_acquire(const struct tutex_acquire_args *args)
 
 	tutex_count(TUTEX_STAT_SEMA_ACQUIRES);
 	err = tutex_count_result(acquire(&word, args));
+	trace_tutex_timeout(err);
 	tutex_word_put(&word);
 	return err;
 }

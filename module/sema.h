@@ -6,6 +6,8 @@
 
 void tutex_sema_init(void);
 
+unsigned int tutex_sema_root_of(const struct tutex_key *key);
+
 /* How many threads wait on one semaphore, and on all of them. */
 unsigned int tutex_sema_waiters_on(const struct tutex_key *key);
 u64 tutex_sema_waiters(void);

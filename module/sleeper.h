@@ -60,6 +60,12 @@ static inline bool tutex_sleeper_waiting(const struct tutex_sleeper *sleeper)
 	return atomic_read(&sleeper->state) == TUTEX_WAITING;
 }
 
+/* 0 for a watch. */
+static inline pid_t tutex_sleeper_tid(const struct tutex_sleeper *sleeper)
+{
+	return sleeper->task ? sleeper->task->pid : 0;
+}
+
 /* Pairs with the release in tutex_unpark(), after which the waker leaves the sleeper alone. */
 static inline bool tutex_sleeper_woken(const struct tutex_sleeper *sleeper)
 {

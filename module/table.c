@@ -7,6 +7,7 @@
 #include "hints.h"
 #include "race.h"
 #include "table.h"
+#include "trace.h"
 
 #define TABLE_BITS_MAX 20
 
@@ -170,10 +171,12 @@ int tutex_table_add(struct tutex_waiter *waiter)
 		spin_lock(&bucket->lock);
 		waiter->hint = tutex_hint_raise(&waiter->word.key);
 		err = tutex_word_compare(&waiter->word, waiter->expected);
-		if (err)
+		if (err) {
 			uncount(waiter, bucket);
-		else
+		} else {
 			enqueue(bucket, waiter);
+			trace_tutex_wait(waiter->sleeper, &waiter->word, NULL, false);
+		}
 		spin_unlock(&bucket->lock);
 	} while (tutex_word_retry(&waiter->word, TUTEX_READ, &err));
 	return err;
@@ -198,8 +201,10 @@ void tutex_table_remove(struct tutex_waiter *waiter)
 
 		/* Until we hold the lock, a requeue can move the waiter. Then look again. */
 		spin_lock(&bucket->lock);
-		if (READ_ONCE(waiter->bucket) == bucket)
+		if (READ_ONCE(waiter->bucket) == bucket) {
+			trace_tutex_leave(waiter->sleeper, &waiter->word.key, false);
 			tutex_table_unlink(waiter);
+		}
 		spin_unlock(&bucket->lock);
 	}
 }
@@ -213,6 +218,7 @@ void tutex_table_move(struct tutex_waiter *waiter, const struct tutex_word *targ
 	if (tutex_key_equal(&waiter->word.key, &target->key))
 		return;
 
+	trace_tutex_requeue(waiter->sleeper, &waiter->word.key, &target->key);
 	dequeue(waiter);
 	tutex_bucket_enter(to);
 	hint = tutex_hint_raise(&target->key);

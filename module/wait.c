@@ -9,6 +9,7 @@
 #include "ops.h"
 #include "quota.h"
 #include "stats.h"
+#include "trace.h"
 #include "wake.h"
 
 /* A wait on up to this many words keeps its waiters on the stack, and is free of quota. */
@@ -31,6 +32,7 @@ static int finish_wait_on(struct tutex_sleeper *sleeper, struct tutex_waiter *wa
 
 	for (u32 i = 0; i < n; i++)
 		tutex_table_remove(&waiters[i]);
+	trace_tutex_timeout(ret);
 	return count_wait(ret);
 }
 

@@ -4,6 +4,7 @@
 
 #include "ops.h"
 #include "stats.h"
+#include "trace.h"
 #include "wake.h"
 
 int tutex_claim_waiters(struct tutex_walk *walk, int count, u32 bitset, struct list_head *claimed)
@@ -20,6 +21,7 @@ int tutex_claim_waiters(struct tutex_walk *walk, int count, u32 bitset, struct l
 		if (!tutex_sleeper_claim(sleeper, waiter->index))
 			continue;
 
+		trace_tutex_wake(sleeper, &waiter->word.key, false);
 		tutex_table_unlink(waiter);
 		list_add_tail(&sleeper->link, claimed);
 		woken++;
