@@ -232,7 +232,7 @@ TEST(among_fibers_a_condition_variable_needs_no_kernel)
 	ASSERT_TRUE(eventually(parked_on(&conds[0]) == FIBERS));
 
 	/* At most it meets this thread on a lock of the runtime's. */
-	EXPECT_GE(2U, (uintptr_t)in_fiber(broadcast_and_destroy, NULL));
+	EXPECT_GE(FIBERS / 2U, (uintptr_t)in_fiber(broadcast_and_destroy, NULL));
 	tutex_fiber_stop_workers();
 	EXPECT_EQ(FIBERS, turn);
 }

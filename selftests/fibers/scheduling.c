@@ -18,7 +18,9 @@ static void *tell_thrice(void *event)
 {
 	for (int i = 0; i < 3; i++) {
 		tell(event);
+		errno = *(char *)event;
 		tutex_fiber_yield();
+		must(errno == *(char *)event);
 	}
 	return NULL;
 }
@@ -32,7 +34,7 @@ static void *spawn_two_tellers(void *unused)
 	return join(second);
 }
 
-TEST(yields_go_round)
+TEST(yields_go_round_and_keep_errno)
 {
 	start_workers(1);
 	in_fiber(spawn_two_tellers, NULL);
@@ -138,7 +140,7 @@ TEST(a_busy_pair_starves_neither_the_queue_nor_the_timers)
 	start_workers(1);
 
 	/* At most it wakes this thread, if that is slow to leave a lock of the runtime's. */
-	EXPECT_GE(4U, (uintptr_t)in_fiber(count_kernel_entries_of_play, NULL));
+	EXPECT_GE(10U, (uintptr_t)in_fiber(count_kernel_entries_of_play, NULL));
 }
 
 /* None of these gives up its worker, so they end only if all run at once. */

@@ -16,7 +16,6 @@
 
 /* Stacks that all began at the same place in a page would fight over a few sets of the cache. */
 #define COLOURS 32
-#define CACHE_LINE 64
 
 #define FIRST_POLL_NS 20000
 #define LONGEST_POLL_NS 2000000

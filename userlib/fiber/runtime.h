@@ -26,6 +26,7 @@
 #include "context.h"
 
 #define NEVER UINT64_MAX
+#define CACHE_LINE 64
 
 struct tutex_timer {
 	struct tutex_treap_node node; /* its key is when it is due, in monotonic nanoseconds */
@@ -73,6 +74,7 @@ struct tutex_worker {
 	struct tutex_fiber *chosen; /* to run as soon as another thread is off its stack */
 	struct tutex_context home; /* the thread's own stack */
 	pthread_t thread;
+	int *errno_address;
 
 	/* The lookout's. */
 	uint32_t seen_serial;

@@ -7,6 +7,7 @@
  * A fiber joins a queue first and stops afterwards, so another worker may pick
  * it too soon. That worker waits for on_cpu to clear, as Linux's scheduler does.
  */
+#include <errno.h>
 #include <sched.h>
 #include <signal.h>
 
@@ -19,6 +20,9 @@
 
 /* A fiber parks so cheaply that it spins less than a thread. */
 #define FIBER_SPIN_ROUNDS 2
+
+/* About the frames between a switch and the caller of a lock. */
+#define PREFETCH_BYTES 704
 
 #define SIGNAL_STACK_SIZE (64 << 10)
 
@@ -113,6 +117,7 @@ static void let_go_of_previous(struct tutex_worker *worker)
 static void switch_to(struct tutex_fiber *self, struct tutex_fiber *other)
 {
 	struct tutex_worker *worker = self->worker;
+	int own_errno = *worker->errno_address;
 
 	if (other == self)
 		return;
@@ -124,6 +129,7 @@ static void switch_to(struct tutex_fiber *self, struct tutex_fiber *other)
 	}
 	tutex_context_switch(&self->context, turn_to(worker, other));
 	let_go_of_previous(self->worker);
+	*self->worker->errno_address = own_errno;
 }
 
 /* The bottom of every fiber's stack. */
@@ -172,6 +178,7 @@ void *tutex_worker_main(void *worker)
 	pthread_setname_np(pthread_self(), "tutex-worker");
 	sigaltstack(&signal_stack, &before);
 	this_worker = worker;
+	this_worker->errno_address = &errno;
 	run_until_dismissed(worker);
 	this_worker = NULL;
 	sigaltstack(&before, NULL);
@@ -195,11 +202,21 @@ void tutex_fiber_park(struct tutex_fiber *self, const struct tutex_deadline *dea
 		tutex_timer_cancel(&self->timer);
 }
 
+/* Among many fibers, a woken one's stack has long left the cache. Fetch it while the waker runs. */
+static void prefetch_stack(const struct tutex_fiber *fiber)
+{
+	const char *frames = tutex_peek(&fiber->context.stack_pointer);
+
+	for (int offset = 0; offset < PREFETCH_BYTES; offset += CACHE_LINE)
+		__builtin_prefetch(frames + offset, 1);
+}
+
 /* A waker usually stops soon. So the woken fiber stays on its worker, where the data is. */
 void tutex_fiber_unpark(struct tutex_fiber *fiber, bool handoff)
 {
 	struct tutex_worker *worker = this_worker;
 
+	prefetch_stack(fiber);
 	fiber->waker = worker ? worker->running : NULL;
 	if (worker && (handoff || !tutex_peek(&worker->next)))
 		fiber = put_next(worker, fiber);

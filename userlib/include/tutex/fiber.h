@@ -8,8 +8,8 @@
  * time, and may call all that is here.
  *
  * Nothing preempts a fiber: it runs until it waits, yields or returns. It may
- * go on afterwards on another thread, so keep no thread-local value, errno
- * included, across such a call. For x86-64 and arm64; see docs/fibers.md.
+ * go on afterwards on another thread, so rely on no thread-local variable
+ * across such a call. For x86-64 and arm64; see docs/fibers.md.
  */
 #ifndef TUTEX_FIBER_H
 #define TUTEX_FIBER_H
