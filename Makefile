@@ -42,7 +42,7 @@ step = $(if $(V),,@$(if $(silent),,printf '  %-4s %s\n' $(1) $@ &&)) mkdir -p $(
 all:
 
 $(OUT)/obj/%.o: %.c Makefile
-	$(call step,CC) $(CC) $(TUTEX_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(call step,CC) $(CC) $(TUTEX_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT '$$(OUT)/obj/$*.o' -c -o $@ $<
 
 include $(sort $(wildcard userlib/build.mk userlib/*/build.mk))
 include $(sort $(filter-out userlib/%,$(wildcard */build.mk)))

@@ -11,13 +11,18 @@
 #include "parking.h"
 #include "process.h"
 
-#define BACKOFF_FIRST_PAUSES 8
-#define BACKOFF_DOUBLINGS 4
+/* In pauses, each some 20 ns: 2, 8, 32, 128, 256, 256... */
+#define BACKOFF_FIRST_PAUSES 2U
+#define BACKOFF_GROWING_ROUNDS 4
+#define BACKOFF_MOST_PAUSES 256U
+
 #define BACKOFF_ROUNDS 5 /* together, about the price of a sleep and a wake */
+#define BACKOFF_PATIENT_ROUNDS 10 /* four times that */
 
 /* Starts zeroed. */
 struct tutex_backoff {
 	unsigned int round;
+	bool patient; /* for the one spinner that is next in line */
 };
 
 /* Tell the CPU that this is a spin loop. It idles for some tens of cycles. */
@@ -34,10 +39,11 @@ static inline void tutex_cpu_relax(void)
 
 static inline void tutex_backoff_pause(struct tutex_backoff *backoff)
 {
-	unsigned int doublings = backoff->round < BACKOFF_DOUBLINGS ? backoff->round :
-								      BACKOFF_DOUBLINGS;
+	unsigned int pauses = BACKOFF_MOST_PAUSES;
 
-	for (unsigned int i = 0; i < (unsigned int)BACKOFF_FIRST_PAUSES << doublings; i++)
+	if (backoff->round < BACKOFF_GROWING_ROUNDS)
+		pauses = BACKOFF_FIRST_PAUSES << (2 * backoff->round);
+	while (pauses--)
 		tutex_cpu_relax();
 
 	/* Only a spinlock goes on for so long. Its owner may be a fiber that needs this thread. */
@@ -48,13 +54,14 @@ static inline void tutex_backoff_pause(struct tutex_backoff *backoff)
 /* Pause and return true, or return false if it is time to sleep instead. */
 static inline bool tutex_backoff_spin(struct tutex_backoff *backoff)
 {
+	unsigned int rounds = backoff->patient ? BACKOFF_PATIENT_ROUNDS : BACKOFF_ROUNDS;
 	struct tutex_fiber *fiber = tutex_running_fiber();
 
 	if (fiber)
 		return tutex_fiber_spin(fiber, backoff);
 
 	/* With one CPU, the owner cannot run while we spin. */
-	if (backoff->round >= BACKOFF_ROUNDS || tutex_peek(&tutex_process()->cpus) == 1)
+	if (backoff->round >= rounds || tutex_peek(&tutex_process()->cpus) == 1)
 		return false;
 
 	tutex_backoff_pause(backoff);

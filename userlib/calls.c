@@ -7,6 +7,12 @@
 #include "deadline.h"
 #include "hints.h"
 
+#ifdef TUTEX_TIME_MARK
+void TUTEX_TIME_MARK(void)
+{
+}
+#endif
+
 /* A negative int reaches us widened to 64 bits. Cut it back to the word's size. */
 static uint64_t narrowed(uint64_t expected, unsigned int flags)
 {

@@ -68,7 +68,10 @@ static uint64_t without_ghosts(uint64_t state)
 
 /* Locking */
 
-/* Watch for the mutex to come free, for about as long as a sleep would cost. */
+/*
+ * Watch for the mutex to come free, for about as long as a sleep would cost.
+ * Whoever is next in line stays longer: while it is awake, unlocks wake nobody.
+ */
 static void spin_while_locked(const struct locker *me, struct tutex_backoff *backoff)
 {
 	uint64_t seen;
@@ -76,6 +79,7 @@ static void spin_while_locked(const struct locker *me, struct tutex_backoff *bac
 	/* While somebody starves it will not come free: it goes from hand to hand. */
 	do {
 		seen = tutex_peek(&me->mutex->both);
+		backoff->patient = me->woken || !(seen & (WAITERS | WOKEN));
 	} while ((seen & (LOCKED | STARVING)) == LOCKED && tutex_backoff_spin(backoff));
 
 	/* Shared semaphores on futex(2) have no tickets, so we could steal this handoff. */

@@ -45,10 +45,12 @@ static __attribute__((noinline)) struct tutex_process *set_up(void)
 	int saved_errno = errno;
 	struct tutex_process *process = map_once();
 	uint32_t cpus = count_cpus();
-	uint32_t generation = __atomic_load_n(&last_generation, __ATOMIC_ACQUIRE) + 1;
+	uint32_t generation = __atomic_add_fetch(&last_generation, 1, __ATOMIC_RELAXED);
 	uint32_t unset = 0;
 
 	__atomic_store_n(&process->cpus, cpus, __ATOMIC_RELAXED);
+
+	/* The winner takes back what its rivals added: a mutex stores only the low bits. */
 	if (__atomic_compare_exchange_n(&process->generation, &unset, generation, false,
 					__ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
 		__atomic_store_n(&last_generation, generation, __ATOMIC_RELEASE);

@@ -20,6 +20,17 @@
 #define TUTEX_API __attribute__((visibility("default")))
 #endif
 
+/* A 32-bit program and its library must agree on _TIME_BITS. If not, this name fails to link. */
+#if defined(__TIMESIZE) && __TIMESIZE == 32
+#ifdef __USE_TIME_BITS64
+#define TUTEX_TIME_MARK tutex_built_with_64_bit_time_t
+#else
+#define TUTEX_TIME_MARK tutex_built_with_32_bit_time_t
+#endif
+TUTEX_API void TUTEX_TIME_MARK(void);
+static void (*const tutex_time_check)(void) __attribute__((used)) = TUTEX_TIME_MARK;
+#endif
+
 #define tutex_likely(condition) __builtin_expect(!!(condition), 1)
 #define tutex_unlikely(condition) __builtin_expect(!!(condition), 0)
 
