@@ -8,11 +8,15 @@
 #include <errno.h>
 
 #include "backend.h"
+#include "backoff.h"
 #include "cond_steps.h"
 #include "deadline.h"
 #include "sleep.h"
 
 #define DESTROYING 0x80000000U /* in users */
+
+/* How many a waiter calls from the relay when the mutex is keeping up. */
+#define RELAY_FAN_OUT 8
 
 static uint64_t pack(uint32_t sequence, uint32_t unsignalled)
 {
@@ -93,9 +97,28 @@ struct tutex_cond_visit tutex_cond_enter(tutex_cond_t *cond)
 	return visit;
 }
 
+/*
+ * A lone waiter is often answered sooner than it could fall asleep. If the only
+ * other user has just been signalled, the answer needs time for that one to wake.
+ */
+static bool signalled_while_spinning(const struct tutex_cond_visit *visit)
+{
+	struct tutex_backoff backoff = { .patient = tutex_peek(&visit->cond->users) == 2 };
+
+	while (unsignalled_of(tutex_peek(&visit->cond->both)) <= 1 &&
+	       tutex_peek(&visit->cond->users) <= 2 && tutex_backoff_spin(&backoff)) {
+		if (sequence_of(tutex_peek(&visit->cond->both)) != visit->sequence)
+			return true;
+	}
+	return false;
+}
+
 int tutex_cond_sleep(const struct tutex_cond_visit *visit, const struct timespec *deadline,
 		     unsigned int flags)
 {
+	if (signalled_while_spinning(visit))
+		return 0;
+
 	return tutex_sleep_or_park(&visit->cond->half.sequence, visit->sequence, deadline,
 				   flags | visit->sharing_flags);
 }
@@ -115,15 +138,24 @@ int tutex_cond_leave(struct tutex_cond_visit *visit, int err)
 	}
 
 	visit->holds_baton = drop_user(cond, visit->sharing_flags) && broadcast;
+	visit->kernel_entries = tutex_kernel_entries();
 
 	/* A deadline that passed while we stood in the relay came after the broadcast. */
 	return broadcast ? 0 : err;
 }
 
+/*
+ * One at a time, a broadcast takes a whole wakeup for each waiter. That is right
+ * if we had to sleep for the mutex, since more would only queue for it. If we
+ * did not, there is room for several.
+ */
 void tutex_cond_pass_on(const struct tutex_cond_visit *visit)
 {
-	if (visit->holds_baton)
-		tutex_wake(&visit->cond->relay, 1, visit->sharing_flags);
+	if (visit->holds_baton) {
+		bool slept = tutex_kernel_entries() != visit->kernel_entries;
+
+		tutex_wake(&visit->cond->relay, slept ? 1 : RELAY_FAN_OUT, visit->sharing_flags);
+	}
 }
 
 int tutex_cond_wait_slow(tutex_cond_t *cond, tutex_mutex_t *mutex, const struct timespec *deadline,
@@ -160,9 +192,21 @@ static uint32_t advance(tutex_cond_t *cond, uint32_t most)
 	return 0;
 }
 
+/* On the wrong backend, this lets every waiter go before it aborts. */
+static unsigned int signalling_flags(tutex_cond_t *cond)
+{
+	unsigned int flags = tutex_release_flags(cond->sharing);
+
+	if (flags & TUTEX_OTHER_BACKEND) {
+		advance(cond, UINT32_MAX);
+		tutex_wake_sleepers(&cond->half.sequence, TUTEX_WAKE_ALL, TUTEX_BITSET_ANY, flags);
+	}
+	return flags;
+}
+
 void tutex_cond_signal_slow(tutex_cond_t *cond)
 {
-	unsigned int sharing_flags = tutex_sharing_flags(cond->sharing);
+	unsigned int sharing_flags = signalling_flags(cond);
 
 	if (advance(cond, 1))
 		wake_one(&cond->half.sequence, sharing_flags);
@@ -170,7 +214,7 @@ void tutex_cond_signal_slow(tutex_cond_t *cond)
 
 void tutex_cond_broadcast_slow(tutex_cond_t *cond)
 {
-	unsigned int sharing_flags = tutex_sharing_flags(cond->sharing);
+	unsigned int sharing_flags = signalling_flags(cond);
 	uint32_t waiters;
 
 	add_user(cond);

@@ -15,6 +15,7 @@ struct tutex_cond_visit {
 	unsigned int sharing_flags;
 	uint32_t sequence, relay; /* as they were on entry */
 	bool holds_baton; /* a broadcast's next waiter depends on us */
+	uint64_t kernel_entries; /* as they were on leaving */
 };
 
 struct tutex_cond_visit tutex_cond_enter(tutex_cond_t *cond);

@@ -110,7 +110,7 @@ TEST(a_stranger_cannot_wait_on_a_condition)
 	EXPECT_TRUE(aborts_with(CAUSE, wait_on_cond, NULL));
 }
 
-TEST(a_stranger_cannot_signal_and_spoils_no_later_signal)
+TEST(a_stranger_leaves_no_waiter_behind_when_it_signals)
 {
 	for (int i = 0; i < 4; i++) {
 		int backend = i % 2;
@@ -122,8 +122,6 @@ TEST(a_stranger_cannot_signal_and_spoils_no_later_signal)
 
 		use_backend(!backend);
 		EXPECT_TRUE(aborts_with(CAUSE, signal_cond, i < 2 ? NULL : "broadcast"));
-		use_backend(backend);
-		EXPECT_EQ(0, child_finish(child_start(signal_cond, NULL)));
 		EXPECT_EQ(0, child_finish(waiter));
 	}
 }

@@ -4,7 +4,7 @@
  *
  * A wait can return without a signal, so test the condition in a loop. A
  * broadcast causes no stampede: it wakes one waiter, and each wakes the next
- * once it has the mutex.
+ * once it has the mutex: one if it had to sleep for that, a few if not.
  */
 #ifndef TUTEX_COND_H
 #define TUTEX_COND_H
