@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Readers and writers sleep on the same word, told apart by a bitset. Writers
- * compete for the lock. Readers are given it: a writer's unlock turns all
- * WAITING_READERS into READERS and flips PHASE to tell them so. The phase
- * cannot flip back unseen, because no writer gets in until they have all left.
+ * Only the gate's owner waits on the state word, so an unlock has at most one
+ * thread to wake. Preferred readers are the exception: they must never stand
+ * behind a writer, so if the gate is taken they wait on the word without it.
  */
 #include <errno.h>
 #include <tutex/rwlock.h>
@@ -11,174 +10,131 @@
 #include "backend.h"
 #include "backoff.h"
 #include "deadline.h"
-#include "field.h"
 #include "sleep.h"
 
 #define WRITER TUTEX_RWLOCK_WRITER
-#define WRITER_WAITS TUTEX_RWLOCK_WRITER_WAITS
-#define PHASE TUTEX_RWLOCK_PHASE
+#define CLAIMED TUTEX_RWLOCK_CLAIMED
+#define SLEEPERS TUTEX_RWLOCK_SLEEPERS
 #define READERS TUTEX_RWLOCK_READERS
-#define WAITING_READERS TUTEX_RWLOCK_WAITING_READERS
-#define WAITING_WRITERS TUTEX_RWLOCK_WAITING_WRITERS
 
-enum {
-	READER_BITSET = 1,
-	WRITER_BITSET = 2
+/* Reading or writing. */
+struct side {
+	bool (*trylock)(tutex_rwlock_t *lock);
+	uint32_t excluded_by;
+	uint32_t adds;
 };
+
+static const struct side reading = { tutex_rwlock_tryrdlock, WRITER, TUTEX_RWLOCK_ONE_READER };
+static const struct side writing = { tutex_rwlock_trywrlock, WRITER | READERS, WRITER };
 
 int tutex_rwlock_init(tutex_rwlock_t *lock, unsigned int flags)
 {
 	if (flags & ~(TUTEX_SHARED | TUTEX_RWLOCK_PREFER_READERS))
 		return -EINVAL;
 
-	*lock = (tutex_rwlock_t){
-		.sharing = flags & TUTEX_SHARED ? tutex_sharing() : 0,
-		.prefer_readers = !!(flags & TUTEX_RWLOCK_PREFER_READERS),
-	};
+	*lock = (tutex_rwlock_t){ .prefer_readers = !!(flags & TUTEX_RWLOCK_PREFER_READERS) };
+	if (flags & TUTEX_SHARED) {
+		lock->sharing = tutex_sharing();
+		tutex_mutex_init_shared(&lock->gate);
+	}
 	return 0;
 }
 
-static void wake_readers(tutex_rwlock_t *lock, unsigned int sharing_flags)
+static void wake_all(tutex_rwlock_t *lock, unsigned int sharing_flags)
 {
-	tutex_wake_sleepers(&lock->futex, TUTEX_WAKE_ALL, READER_BITSET, sharing_flags);
+	tutex_wake_sleepers(&lock->state, TUTEX_WAKE_ALL, TUTEX_BITSET_ANY, sharing_flags);
 }
 
-static void wake_writer(tutex_rwlock_t *lock, unsigned int sharing_flags)
-{
-	tutex_wake_sleepers(&lock->futex, 1, WRITER_BITSET, sharing_flags);
-}
+/* Locking */
 
-/* Readers */
-
-/* We are counted in WAITING_READERS, since a time when the phase was @phase. */
-static int wait_as_reader(tutex_rwlock_t *lock, uint64_t phase, const struct timespec *deadline,
-			  unsigned int flags)
+/* Wait on the state word. @claim is CLAIMED for the gate's owner, and 0 for anyone else. */
+static int enter(tutex_rwlock_t *lock, const struct side *side, uint32_t claim,
+		 const struct timespec *deadline, unsigned int flags)
 {
+	struct tutex_backoff backoff = { .patient = claim };
+	uint32_t marks = claim ? CLAIMED | SLEEPERS : 0;
 	int err = 0;
 
-	for (;;) {
-		uint64_t seen = __atomic_load_n(&lock->state, __ATOMIC_ACQUIRE);
-		uint64_t left = seen - ONE(WAITING_READERS);
+	__atomic_fetch_or(&lock->state, claim, __ATOMIC_RELAXED);
+	while (!err) {
+		uint32_t seen = tutex_peek(&lock->state);
 
-		if ((seen & PHASE) != phase)
-			return 0;
-
-		if (tutex_rwlock_admits_reader(lock, seen)) {
-			/* The writer that held us back has given up. */
-			if (tutex_cas(&lock->state, &seen, left + ONE(READERS), __ATOMIC_ACQUIRE))
-				return 0;
-		} else if (err) {
-			if (tutex_cas(&lock->state, &seen, left, __ATOMIC_RELAXED))
-				return err;
+		if (seen & side->excluded_by) {
+			if (!tutex_backoff_spin(&backoff) &&
+			    tutex_cas(&lock->state, &seen, seen | SLEEPERS, __ATOMIC_RELAXED))
+				err = tutex_sleep_on(&lock->state, seen | SLEEPERS, deadline,
+						     flags);
 		} else if (seen & TUTEX_RWLOCK_FULL) {
 			err = -EAGAIN;
-		} else {
-			err = tutex_sleep_on_bitset(&lock->futex, (uint32_t)seen, READER_BITSET,
-						    deadline, flags);
+		} else if (tutex_cas(&lock->state, &seen, (seen & ~marks) + side->adds,
+				     __ATOMIC_ACQUIRE)) {
+			return 0;
 		}
 	}
+
+	/* The mark of a sleeper may not be ours alone. Those who need it will set it again. */
+	if (__atomic_fetch_and(&lock->state, ~(claim | SLEEPERS), __ATOMIC_RELAXED) & SLEEPERS)
+		wake_all(lock, flags & TUTEX_SHARED);
+	return err;
+}
+
+static int lock_slow(tutex_rwlock_t *lock, const struct side *side, const struct timespec *deadline,
+		     unsigned int flags)
+{
+	struct tutex_backoff backoff = { 0 };
+	unsigned int sleep_flags;
+	int err;
+
+	if (!tutex_lock_deadline_valid(deadline, flags))
+		return -EINVAL;
+	sleep_flags = flags | tutex_sharing_flags(lock->sharing);
+
+	while (tutex_backoff_spin(&backoff)) {
+		if (side->trylock(lock))
+			return 0;
+	}
+
+	if (side == &reading && tutex_peek(&lock->prefer_readers)) {
+		if (!tutex_mutex_trylock(&lock->gate))
+			return enter(lock, side, 0, deadline, sleep_flags);
+	} else if (tutex_mutex_timedlock(&lock->gate, deadline, flags)) {
+		return -ETIMEDOUT;
+	}
+
+	err = enter(lock, side, CLAIMED, deadline, sleep_flags);
+	tutex_mutex_unlock(&lock->gate);
+	return err;
 }
 
 int tutex_rwlock_rdlock_slow(tutex_rwlock_t *lock, const struct timespec *deadline,
 			     unsigned int flags)
 {
-	struct tutex_backoff backoff = { 0 };
-	uint64_t was;
-
-	if (!tutex_lock_deadline_valid(deadline, flags))
-		return -EINVAL;
-	flags |= tutex_sharing_flags(lock->sharing);
-
-	while (tutex_backoff_spin(&backoff)) {
-		if (tutex_rwlock_tryrdlock(lock))
-			return 0;
-	}
-
-	was = __atomic_fetch_add(&lock->state, ONE(WAITING_READERS), __ATOMIC_RELAXED);
-	return wait_as_reader(lock, was & PHASE, deadline, flags);
-}
-
-/* @lock may have been freed by now. A wake uses its address and nothing more. */
-void tutex_rwlock_rdunlock_slow(tutex_rwlock_t *lock, uint64_t was, uint32_t sharing)
-{
-	if (!(was & READERS))
-		tutex_die("read-unlock of a reader-writer lock that no reader holds");
-	if ((was & READERS) == ONE(READERS))
-		wake_writer(lock, tutex_release_flags(sharing));
-}
-
-/* Writers */
-
-static uint64_t one_writer_fewer(uint64_t state)
-{
-	state -= ONE(WAITING_WRITERS);
-	return state & WAITING_WRITERS ? state : state & ~WRITER_WAITS;
-}
-
-/* We are counted in WAITING_WRITERS. */
-static int wait_as_writer(tutex_rwlock_t *lock, const struct timespec *deadline, unsigned int flags)
-{
-	int err = 0;
-
-	for (;;) {
-		uint64_t seen = tutex_peek(&lock->state);
-		uint64_t left = one_writer_fewer(seen);
-
-		if (tutex_rwlock_admits_writer(seen)) {
-			if (tutex_cas(&lock->state, &seen, left | WRITER, __ATOMIC_ACQUIRE))
-				return 0;
-		} else if (!err) {
-			err = tutex_sleep_on_bitset(&lock->futex, (uint32_t)seen, WRITER_BITSET,
-						    deadline, flags);
-		} else if (tutex_cas(&lock->state, &seen, left, __ATOMIC_RELAXED)) {
-			/* Readers may be waiting only because we were. */
-			if ((left & WAITING_READERS) && !(left & (WRITER | WRITER_WAITS)))
-				wake_readers(lock, flags & TUTEX_SHARED);
-			return err;
-		}
-	}
+	return lock_slow(lock, &reading, deadline, flags);
 }
 
 int tutex_rwlock_wrlock_slow(tutex_rwlock_t *lock, const struct timespec *deadline,
 			     unsigned int flags)
 {
-	struct tutex_backoff backoff = { 0 };
-	uint64_t seen, next;
+	return lock_slow(lock, &writing, deadline, flags);
+}
 
-	if (!tutex_lock_deadline_valid(deadline, flags))
-		return -EINVAL;
-	flags |= tutex_sharing_flags(lock->sharing);
+/* Unlocking. Once the state has changed, @lock may be freed: a wake uses only its address. */
 
-	while (tutex_backoff_spin(&backoff)) {
-		if (tutex_rwlock_trywrlock(lock))
-			return 0;
-	}
-
-	seen = tutex_peek(&lock->state);
-	do {
-		next = (seen + ONE(WAITING_WRITERS)) | WRITER_WAITS;
-	} while (!tutex_cas(&lock->state, &seen, next, __ATOMIC_RELAXED));
-	return wait_as_writer(lock, deadline, flags);
+void tutex_rwlock_rdunlock_slow(tutex_rwlock_t *lock, uint32_t was, uint32_t sharing)
+{
+	if (!(was & READERS))
+		tutex_die("read-unlock of a reader-writer lock that no reader holds");
+	if ((was & READERS) == TUTEX_RWLOCK_ONE_READER)
+		wake_all(lock, tutex_release_flags(sharing));
 }
 
 void tutex_rwlock_wrunlock_slow(tutex_rwlock_t *lock)
 {
 	unsigned int sharing_flags = tutex_release_flags(lock->sharing);
-	uint64_t seen = tutex_peek(&lock->state);
-	uint64_t readers, next;
+	uint32_t was = __atomic_fetch_and(&lock->state, ~(WRITER | SLEEPERS), __ATOMIC_RELEASE);
 
-	do {
-		if (!(seen & WRITER))
-			tutex_die("write-unlock of a reader-writer lock that no writer holds");
-
-		readers = FIELD(seen, WAITING_READERS);
-		next = seen & ~(WRITER | WAITING_READERS);
-		if (readers)
-			next = (next + readers * ONE(READERS)) ^ PHASE;
-	} while (!tutex_cas(&lock->state, &seen, next, __ATOMIC_RELEASE));
-
-	if (readers)
-		wake_readers(lock, sharing_flags);
-	else if (seen & WRITER_WAITS)
-		wake_writer(lock, sharing_flags);
+	if (!(was & WRITER))
+		tutex_die("write-unlock of a reader-writer lock that no writer holds");
+	if (was & SLEEPERS)
+		wake_all(lock, sharing_flags);
 }

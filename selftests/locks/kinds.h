@@ -101,7 +101,7 @@ DEFINE_KIND(handoff, sema, tutex_sema_acquire, tutex_sema_tryacquire, tutex_sema
 DEFINE_KIND(mutex, mutex, tutex_mutex_lock, tutex_mutex_trylock, tutex_mutex_timedlock,
 	    tutex_mutex_unlock, offsetof(tutex_mutex_t, half.sema), TUTEX_SEMAPHORE);
 DEFINE_KIND(writer, rwlock, tutex_rwlock_wrlock, tutex_rwlock_trywrlock, tutex_rwlock_timedwrlock,
-	    tutex_rwlock_wrunlock, offsetof(tutex_rwlock_t, futex), 0);
+	    tutex_rwlock_wrunlock, offsetof(tutex_rwlock_t, state), 0);
 
 static inline struct lock *lock_init(struct lock *lock, const struct lock_kind *kind,
 				     unsigned int sharing)
@@ -130,10 +130,20 @@ static inline struct lock *lock_new_held(const struct lock_kind *kind, unsigned 
 	return lock;
 }
 
+static inline int count_sleepers(struct lock *lock)
+{
+	int count = tutex_waiters((char *)lock + lock->kind->word_offset,
+				  lock->kind->word_flags | lock->sharing);
+
+	if (lock->kind == &writer_kind)
+		count += tutex_waiters(&lock->rwlock.gate.half.sema,
+				       TUTEX_SEMAPHORE | lock->sharing);
+	return count;
+}
+
 static inline bool await_sleepers(struct lock *lock, int count)
 {
-	return await_queue((char *)lock + lock->kind->word_offset,
-			   lock->kind->word_flags | lock->sharing, count);
+	return eventually(count_sleepers(lock) == count);
 }
 
 /* For call_start() and child_start(). */
@@ -196,7 +206,7 @@ static inline bool is_idle(struct lock *lock)
 		return false;
 	if (lock->kind->init == sema_init && lock->sema.both != 1)
 		return false;
-	if (lock->kind == &writer_kind && (lock->rwlock.state & ~TUTEX_RWLOCK_PHASE))
+	if (lock->kind == &writer_kind && lock->rwlock.state)
 		return false;
 	return tutex_kernel_entries() == entries;
 }

@@ -83,21 +83,51 @@ TEST_F(sides, a_greedy_reader_gets_no_turn_before_a_waiting_writer)
 	call_finish(&writer);
 }
 
-TEST_F(sides, a_greedy_writer_gets_no_turn_before_waiting_readers)
+TEST_F(sides, a_greedy_writer_gets_no_turn_before_a_waiting_reader)
+{
+	struct call writer, reader;
+
+	tutex_rwlock_wrlock(rwlock);
+	call_start(&reader, read_once, NULL);
+	ASSERT_TRUE(await_sleepers(lock, 1));
+	queue_for_turn(&writer, lock, 2);
+
+	freeze(&reader);
+	tutex_rwlock_wrunlock(rwlock);
+	EXPECT_FALSE(tutex_rwlock_trywrlock(rwlock));
+	thaw();
+
+	EXPECT_EQ(0, call_finish(&reader));
+	call_finish(&writer);
+}
+
+static long read_until(void *deadline)
+{
+	int err = tutex_rwlock_timedrdlock(rwlock, deadline, 0);
+
+	if (!err)
+		tutex_rwlock_rdunlock(rwlock);
+	return err;
+}
+
+TEST_F(sides, preferred_readers_do_not_queue_behind_a_writer)
 {
 	struct call writer, readers[3];
 
+	ASSERT_EQ(0, tutex_rwlock_init(rwlock, variant->sharing | TUTEX_RWLOCK_PREFER_READERS));
 	tutex_rwlock_wrlock(rwlock);
 	queue_for_turn(&writer, lock, 1);
 	start_all(readers, 3, read_once, NULL);
 	ASSERT_TRUE(await_sleepers(lock, 4));
 
-	freeze(&readers[0]);
-	tutex_rwlock_wrunlock(rwlock);
-	EXPECT_FALSE(tutex_rwlock_trywrlock(rwlock));
-	thaw();
+	/* One that gives up must leave the others' mark standing. */
+	EXPECT_EQ(-ETIMEDOUT, read_until((void *)LONG_AGO));
+	ASSERT_TRUE(await_sleepers(lock, 4));
 
+	freeze(&writer);
+	tutex_rwlock_wrunlock(rwlock);
 	EXPECT_EQ(0, finish_all(readers, 3));
+	thaw();
 	call_finish(&writer);
 }
 
@@ -132,12 +162,10 @@ TEST_F(sides, a_writer_that_gives_up_lets_readers_in)
 		struct call writer, reader;
 
 		call_start(&writer, write_until, &deadline);
-		ASSERT_TRUE(eventually(tutex_waiters(&rwlock->futex, lock->sharing) == 1 ||
-				       call_returned(&writer)));
+		ASSERT_TRUE(eventually(count_sleepers(lock) == 1 || call_returned(&writer)));
 		call_start(&reader, read_once, NULL);
-		ASSERT_TRUE(eventually(
-			(reader_waited = tutex_waiters(&rwlock->futex, lock->sharing) == 2) ||
-			call_returned(&writer)));
+		ASSERT_TRUE(eventually((reader_waited = count_sleepers(lock) == 2) ||
+				       call_returned(&writer)));
 		ASSERT_EQ(-ETIMEDOUT, call_finish(&writer));
 		call_finish(&reader);
 	}

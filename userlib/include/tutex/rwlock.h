@@ -1,36 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A reader-writer lock in which the two sides take turns, so that neither can
- * starve the other ("phase-fair", after Brandenburg and Anderson). A waiting
- * writer holds back new readers; a writer's unlock lets in all waiting readers.
+ * A reader-writer lock: a state word, and a mutex at which its waiters queue.
  *
- * So a thread must not take a read lock that it already holds: a writer may be
+ * Running threads take the word directly. One that cannot queues at the gate,
+ * and from the head of that queue it claims the next turn, holding back all
+ * newcomers. So neither side starves, yet nobody waits for a crowd of sleepers
+ * to wake. Linux's qrwlock has the same shape.
+ *
+ * A thread must not take a read lock that it already holds: a writer may be
  * waiting in between. TUTEX_RWLOCK_PREFER_READERS allows that, at the price
  * that readers can starve writers.
  */
 #ifndef TUTEX_RWLOCK_H
 #define TUTEX_RWLOCK_H
 
-#include "base.h"
+#include "mutex.h"
 
 typedef struct {
-	union {
-		__attribute__((aligned(8))) uint64_t state;
-		uint32_t futex; /* the low half, which holds all that anyone waits for */
-	};
-	uint32_t sharing; /* 0, or the backend of the processes that share it */
+	uint32_t state;
 	uint32_t prefer_readers;
+	tutex_mutex_t gate;
+	uint32_t sharing; /* 0, or the backend of the processes that share it */
 } tutex_rwlock_t;
 
-#define TUTEX_RWLOCK_WRITER 0x0000000000000001ULL
-#define TUTEX_RWLOCK_WRITER_WAITS 0x0000000000000002ULL
-#define TUTEX_RWLOCK_PHASE 0x0000000000000004ULL /* flips when waiting readers are let in */
-#define TUTEX_RWLOCK_READERS 0x0000000000fffff8ULL
-#define TUTEX_RWLOCK_WAITING_READERS 0x00000fffff000000ULL
-#define TUTEX_RWLOCK_WAITING_WRITERS 0xfffff00000000000ULL
+#define TUTEX_RWLOCK_WRITER 0x00000001U
+#define TUTEX_RWLOCK_CLAIMED 0x00000002U /* the gate's owner goes next */
+#define TUTEX_RWLOCK_SLEEPERS 0x00000004U /* somebody may be asleep on this word */
+#define TUTEX_RWLOCK_READERS 0x00fffff8U
 
-#define TUTEX_RWLOCK_ONE_READER 0x8ULL
-#define TUTEX_RWLOCK_FULL 0x0000000000800000ULL /* the top bit of READERS: 2^20 of them */
+#define TUTEX_RWLOCK_ONE_READER 0x00000008U
+#define TUTEX_RWLOCK_FULL 0x00800000U /* the top bit of READERS: 2^20 of them */
 
 #define TUTEX_RWLOCK_PREFER_READERS 0x10000U
 
@@ -41,24 +40,24 @@ TUTEX_API int tutex_rwlock_rdlock_slow(tutex_rwlock_t *lock, const struct timesp
 				       unsigned int flags);
 TUTEX_API int tutex_rwlock_wrlock_slow(tutex_rwlock_t *lock, const struct timespec *deadline,
 				       unsigned int flags);
-TUTEX_API void tutex_rwlock_rdunlock_slow(tutex_rwlock_t *lock, uint64_t was, uint32_t sharing);
+TUTEX_API void tutex_rwlock_rdunlock_slow(tutex_rwlock_t *lock, uint32_t was, uint32_t sharing);
 TUTEX_API void tutex_rwlock_wrunlock_slow(tutex_rwlock_t *lock);
 
-static inline bool tutex_rwlock_admits_reader(const tutex_rwlock_t *lock, uint64_t state)
+static inline bool tutex_rwlock_admits_reader(const tutex_rwlock_t *lock, uint32_t state)
 {
 	if (state & (TUTEX_RWLOCK_WRITER | TUTEX_RWLOCK_FULL))
 		return false;
-	return lock->prefer_readers || !(state & TUTEX_RWLOCK_WRITER_WAITS);
+	return !(state & TUTEX_RWLOCK_CLAIMED) || tutex_peek(&lock->prefer_readers);
 }
 
-static inline bool tutex_rwlock_admits_writer(uint64_t state)
+static inline bool tutex_rwlock_admits_writer(uint32_t state)
 {
-	return !(state & (TUTEX_RWLOCK_WRITER | TUTEX_RWLOCK_READERS));
+	return !(state & (TUTEX_RWLOCK_WRITER | TUTEX_RWLOCK_READERS | TUTEX_RWLOCK_CLAIMED));
 }
 
 static inline bool tutex_rwlock_tryrdlock(tutex_rwlock_t *lock)
 {
-	uint64_t seen = tutex_peek(&lock->state);
+	uint32_t seen = tutex_peek(&lock->state);
 
 	while (tutex_rwlock_admits_reader(lock, seen)) {
 		if (tutex_cas(&lock->state, &seen, seen + TUTEX_RWLOCK_ONE_READER,
@@ -70,7 +69,7 @@ static inline bool tutex_rwlock_tryrdlock(tutex_rwlock_t *lock)
 
 static inline bool tutex_rwlock_trywrlock(tutex_rwlock_t *lock)
 {
-	uint64_t seen = tutex_peek(&lock->state);
+	uint32_t seen = tutex_peek(&lock->state);
 
 	while (tutex_rwlock_admits_writer(seen)) {
 		if (tutex_cas(&lock->state, &seen, seen | TUTEX_RWLOCK_WRITER, __ATOMIC_ACQUIRE))
@@ -112,18 +111,17 @@ static inline void tutex_rwlock_wrlock(tutex_rwlock_t *lock)
 static inline void tutex_rwlock_rdunlock(tutex_rwlock_t *lock)
 {
 	uint32_t sharing = lock->sharing; /* read while the lock is still ours */
-	uint64_t was = __atomic_fetch_sub(&lock->state, TUTEX_RWLOCK_ONE_READER, __ATOMIC_RELEASE);
+	uint32_t was = __atomic_fetch_sub(&lock->state, TUTEX_RWLOCK_ONE_READER, __ATOMIC_RELEASE);
 
-	if (tutex_unlikely((was & TUTEX_RWLOCK_WRITER_WAITS) || !(was & TUTEX_RWLOCK_READERS)))
+	if (tutex_unlikely((was & TUTEX_RWLOCK_SLEEPERS) || !(was & TUTEX_RWLOCK_READERS)))
 		tutex_rwlock_rdunlock_slow(lock, was, sharing);
 }
 
 static inline void tutex_rwlock_wrunlock(tutex_rwlock_t *lock)
 {
-	uint64_t phase = tutex_peek(&lock->state) & TUTEX_RWLOCK_PHASE;
-	uint64_t alone = phase | TUTEX_RWLOCK_WRITER;
+	uint32_t alone = TUTEX_RWLOCK_WRITER;
 
-	if (tutex_likely(tutex_cas(&lock->state, &alone, phase, __ATOMIC_RELEASE)))
+	if (tutex_likely(tutex_cas(&lock->state, &alone, 0, __ATOMIC_RELEASE)))
 		return;
 	tutex_note_release(lock);
 	tutex_rwlock_wrunlock_slow(lock);
