@@ -16,7 +16,7 @@ all: $(LIB_STATIC) $(OUT)/lib/libtutex.so
 $(LIB_OBJECTS): TUTEX_CFLAGS += -fPIC -fvisibility=hidden -fno-semantic-interposition
 
 $(OUT)/obj/%.o: %.S Makefile
-	$(call step,AS) $(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(call step,AS) $(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(LIB_STATIC): $(LIB_OBJECTS)
 	$(call step,AR) rm -f $@ && $(AR) rcs $@ $^

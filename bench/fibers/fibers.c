@@ -17,6 +17,9 @@
 
 #define STEPS 3000000L
 
+/* Long enough for each fiber to outlast the thresholds of starvation, and its own start and end. */
+#define CONTENDED_STEPS 30000000L
+
 /* What one fiber of a ring waits on. */
 struct seat {
 	tutex_sema_t sema;
@@ -26,7 +29,7 @@ struct seat {
 };
 
 static struct seat *seats;
-static long fibers, laps;
+static long fibers, laps, steps = STEPS;
 static tutex_sema_t arrived;
 static uint64_t began_ns, ended_ns;
 
@@ -127,7 +130,7 @@ static void crowd(void)
 
 static void run_all(void *(*function)(void *))
 {
-	laps = STEPS / fibers;
+	laps = steps / fibers;
 	for (long i = 0; i < fibers; i++)
 		spawn(&seats[i].fiber, function, NULL);
 	for (long i = 0; i < fibers; i++)
@@ -162,6 +165,7 @@ static void *count(void *unused)
 
 static void contend(void)
 {
+	steps = CONTENDED_STEPS;
 	run_all(count);
 	if (counter != laps * fibers)
 		error(1, 0, "the mutex lost updates");
@@ -225,7 +229,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < sizeof(workloads) / sizeof(*workloads); i++) {
 		if (!strcmp(argv[1], workloads[i].name)) {
 			workloads[i].run();
-			printf("%.2f\n", (double)(ended_ns - began_ns) / STEPS);
+			printf("%.2f\n", (double)(ended_ns - began_ns) / (double)steps);
 			return 0;
 		}
 	}

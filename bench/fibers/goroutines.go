@@ -18,9 +18,11 @@ import (
 )
 
 const (
-	steps       = 3000000
-	ringInCrowd = 1000
+	contendedSteps = 30000000
+	ringInCrowd    = 1000
 )
+
+var steps = 3000000
 
 // A ring: one turn goes from goroutine to goroutine. The first lap is not timed.
 type ring struct {
@@ -112,6 +114,7 @@ func runAll(size int, work func(laps int)) time.Duration {
 }
 
 func contend(size int) time.Duration {
+	steps = contendedSteps
 	var mutex sync.Mutex
 	counter := 0
 	elapsed := runAll(size, func(laps int) {
@@ -175,5 +178,5 @@ func main() {
 	}
 	runtime.GOMAXPROCS(number(os.Args[2]))
 	elapsed := workloads[os.Args[1]](number(os.Args[3]))
-	fmt.Printf("%.2f\n", float64(elapsed.Nanoseconds())/steps)
+	fmt.Printf("%.2f\n", float64(elapsed.Nanoseconds())/float64(steps))
 }

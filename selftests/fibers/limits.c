@@ -44,17 +44,18 @@ TEST_F_TIMEOUT(crowd, parks_wakes_and_gives_back_its_stacks, 900)
 	tutex_sema_t *semas = shared_memory(crowd * sizeof(*semas));
 
 	for (long i = 0; i < crowd; i++)
-		ASSERT_EQ(0, tutex_fiber_spawn(NULL, NULL, arrive_and_park, &semas[i]));
+		must(tutex_fiber_spawn(NULL, NULL, arrive_and_park, &semas[i]) == 0);
 	for (long i = 0; i < crowd; i++)
 		acquire(&arrived);
 	for (long i = 0; i < crowd; i++)
-		ASSERT_TRUE(eventually(parked_on(&semas[i]) == 1));
+		must(eventually(parked_on(&semas[i]) == 1));
+	TH_LOG("%ld fibers are parked", crowd);
 
 	for (long i = 0; i < crowd; i++)
 		release(&semas[i]);
 	ASSERT_EQ(0, tutex_fiber_stop_workers());
 	for (long i = 0; i < crowd; i++)
-		ASSERT_EQ(0U, semas[i].both);
+		must(!semas[i].both);
 	EXPECT_GT(200, count_mappings());
 }
 

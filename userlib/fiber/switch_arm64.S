@@ -9,6 +9,8 @@
  */
 #ifdef __aarch64__
 
+#include "function.inc"
+
 #define MODES 160
 #define FRAME 176
 
@@ -35,20 +37,6 @@
 	\action	d10, d11, 112
 	\action	d12, d13, 128
 	\action	d14, d15, 144
-.endm
-
-.macro function name
-	.globl	\name
-	.hidden	\name
-	.type	\name, %function
-	.balign	16
-\name:
-	.cfi_startproc
-.endm
-
-.macro end name
-	.cfi_endproc
-	.size	\name, . - \name
 .endm
 
 	.text

@@ -9,6 +9,8 @@
  */
 #ifdef __x86_64__
 
+#include "function.inc"
+
 .macro save register
 	push	\register
 	.cfi_adjust_cfa_offset 8
@@ -19,20 +21,6 @@
 	pop	\register
 	.cfi_adjust_cfa_offset -8
 	.cfi_restore \register
-.endm
-
-.macro function name
-	.globl	\name
-	.hidden	\name
-	.type	\name, @function
-	.balign	16
-\name:
-	.cfi_startproc
-.endm
-
-.macro end name
-	.cfi_endproc
-	.size	\name, . - \name
 .endm
 
 	.text
