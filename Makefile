@@ -7,6 +7,7 @@
 # make coverage  which of the module's lines the tests run
 # make soak      the fuzzer, for 20 minutes on the debug kernel
 # make lint      every linter
+# make bench     every comparison with peers
 # make install   into PREFIX, by default /usr/local
 #
 # Each folder's rules are in its own build.mk.
