@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The turn is given away before the flag is raised.
+ * Verdict: two-holders
+ */
+#include <stdatomic.h>
+
+#define CHECK_THREADS 2
+
+int check_thread(void);
+
+struct lock {
+	atomic_int wants[2], turn;
+};
+
+void lock(struct lock *l)
+{
+	int me = check_thread(), other = 1 - me;
+
+	atomic_store(&l->turn, other);
+	atomic_store(&l->wants[me], 1);
+	while (atomic_load(&l->wants[other]) && atomic_load(&l->turn) == other)
+		;
+}
+
+void unlock(struct lock *l)
+{
+	atomic_store(&l->wants[check_thread()], 0);
+}

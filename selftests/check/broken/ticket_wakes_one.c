@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The one who is woken may not be next.
+ * Verdict: lost-wakeup
+ */
+#include <stdatomic.h>
+#include <stddef.h>
+#include <tutex.h>
+
+struct lock {
+	atomic_uint next, serving;
+};
+
+void lock(struct lock *l)
+{
+	unsigned int mine = atomic_fetch_add(&l->next, 1), now;
+
+	while ((now = atomic_load(&l->serving)) != mine)
+		tutex_wait(&l->serving, now, NULL, 0);
+}
+
+void unlock(struct lock *l)
+{
+	atomic_fetch_add(&l->serving, 1);
+	tutex_wake(&l->serving, 1, 0);
+}

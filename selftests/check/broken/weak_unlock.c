@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * A weak compare-and-swap that is not retried.
+ * Verdict: deadlock
+ */
+#include <stdatomic.h>
+
+struct lock {
+	atomic_int held;
+};
+
+void lock(struct lock *l)
+{
+	int delay = 1, seen = 0;
+
+	while (!atomic_compare_exchange_weak(&l->held, &seen, 1)) {
+		for (volatile int i = 0; i < delay; i++)
+			;
+		delay *= delay < 16 ? 2 : 1;
+		seen = 0;
+	}
+}
+
+void unlock(struct lock *l)
+{
+	int held = 1;
+
+	atomic_compare_exchange_weak(&l->held, &held, 0);
+}

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Relaxed accesses, ordered by fences. */
+
+struct lock {
+	int held;
+};
+
+void lock(struct lock *l)
+{
+	while (__atomic_exchange_n(&l->held, 1, __ATOMIC_RELAXED))
+		;
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+}
+
+void unlock(struct lock *l)
+{
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	__atomic_store_n(&l->held, 0, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* tutex check: the command line, and the steps from a file to a verdict. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "check.h"
+
+enum {
+	OPTION_JSON = 256,
+	OPTION_MEASURE,
+	OPTION_RECORD,
+	OPTION_REPLAY,
+	OPTION_NEVER_FREED,
+	OPTION_BACKEND,
+	OPTION_TIME_LIMIT,
+	OPTION_THREADS,
+	OPTION_ROUNDS,
+	OPTION_PREEMPTIONS,
+	OPTION_SURPRISES,
+	OPTION_STALE_READS
+};
+
+static const struct argp_option option_list[] = {
+	{ "measure", OPTION_MEASURE, NULL, 0,
+	  "After a pass, count kernel entries, spins and overtaking", 1 },
+	{ "json", OPTION_JSON, NULL, 0, "Print the verdict as one JSON object", 1 },
+	{ "record", OPTION_RECORD, "FILE", 0, "Write a fault's story as a recording", 1 },
+	{ "replay", OPTION_REPLAY, "SCHEDULE", 0, "Run only the schedule that a fault printed", 1 },
+	{ "never-freed", OPTION_NEVER_FREED, NULL, 0,
+	  "Let unlock() use the lock after releasing it", 1 },
+	{ "backend", OPTION_BACKEND, "NAME", 0, "Model libtutex on 'device' (default) or 'linux'",
+	  1 },
+	{ "time-limit", OPTION_TIME_LIMIT, "SECONDS", 0, "Give up after this much CPU time (60)",
+	  1 },
+	{ NULL, 'I', "FOLDER", 0, "Look for headers here too", 1 },
+	{ NULL, 'D', "NAME[=VALUE]", 0, "Define a macro", 1 },
+	{ NULL, 0, NULL, 0, "Any of these adds one more search, with these bounds:", 2 },
+	{ "threads", OPTION_THREADS, "N", 0, "Threads (3); no other search uses more", 2 },
+	{ "rounds", OPTION_ROUNDS, "N", 0, "Times that each takes the lock (1)", 2 },
+	{ "preemptions", OPTION_PREEMPTIONS, "N", 0, "Switches from a thread that could go on (2)",
+	  2 },
+	{ "surprises", OPTION_SURPRISES, "N", 0,
+	  "Spurious wakeups, signals, timeouts, clock jumps and weak failures (1)", 2 },
+	{ "stale-reads", OPTION_STALE_READS, "N", 0, "Loads that miss a newer value (1)", 2 },
+	{ 0 },
+};
+
+static error_t parse_bound(int key, const char *arg, struct argp_state *state)
+{
+	struct request *request = &((struct check_options *)state->input)->request;
+	struct bounds *extra = &request->extra;
+
+	if (key < OPTION_THREADS || key > OPTION_STALE_READS)
+		return ARGP_ERR_UNKNOWN;
+	if (!extra->threads)
+		*extra = (struct bounds){ 3, 1, 2, 1, 1 };
+
+	if (key == OPTION_THREADS) {
+		extra->threads = command_number(state, "--threads", arg, 2, THREADS_MAX);
+		request->threads_max = extra->threads;
+	} else if (key == OPTION_ROUNDS) {
+		extra->rounds = command_number(state, "--rounds", arg, 1, 100);
+	} else if (key == OPTION_PREEMPTIONS) {
+		extra->preemptions = command_number(state, "--preemptions", arg, 0, 100);
+	} else if (key == OPTION_SURPRISES) {
+		extra->surprises = command_number(state, "--surprises", arg, 0, 100);
+	} else {
+		extra->stale_reads = command_number(state, "--stale-reads", arg, 0, 100);
+	}
+	return 0;
+}
+
+static void add_compiler_arg(struct argp_state *state, int letter, const char *value)
+{
+	struct check_options *options = state->input;
+	size_t count = 0;
+
+	while (options->compiler_args[count])
+		count++;
+	if (count == COMPILER_ARGS_MAX || !*value)
+		argp_error(state, "-I and -D need a value, and may be given %d times",
+			   COMPILER_ARGS_MAX);
+	options->compiler_args[count] = text("-%c%s", letter, value);
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct check_options *options = state->input;
+
+	switch (key) {
+	case OPTION_JSON:
+		options->json = true;
+		return 0;
+	case OPTION_MEASURE:
+		options->request.measure = true;
+		return 0;
+	case OPTION_RECORD:
+		options->recording = arg;
+		return 0;
+	case OPTION_REPLAY:
+		options->request.replay = true;
+		if (!schedule_parse(arg, &options->request.schedule))
+			argp_error(state, "'%s' is not a schedule that a fault printed", arg);
+		return 0;
+	case OPTION_NEVER_FREED:
+		options->request.never_freed = true;
+		return 0;
+	case OPTION_BACKEND:
+		options->backend = arg;
+		if (strcmp(arg, "device") != 0 && strcmp(arg, "linux") != 0)
+			argp_error(state, "--backend takes 'device' or 'linux', not '%s'", arg);
+		return 0;
+	case OPTION_TIME_LIMIT:
+		options->time_limit = command_number(state, "--time-limit", arg, 1, 86400);
+		return 0;
+	case 'I':
+	case 'D':
+		add_compiler_arg(state, key, arg);
+		return 0;
+	case ARGP_KEY_ARG:
+		if (options->file)
+			argp_error(state, "it checks one file at a time");
+		options->file = arg;
+		return 0;
+	case ARGP_KEY_END:
+		if (!options->file)
+			argp_error(state, "name the file to check");
+		if (options->request.replay && options->request.measure)
+			argp_error(state, "--measure needs a whole check, not a --replay");
+		return 0;
+	default:
+		return parse_bound(key, arg, state);
+	}
+}
+
+static struct report *share_report(const char *path)
+{
+	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	int err = fd < 0 ? errno : posix_fallocate(fd, 0, sizeof(struct report));
+	void *report = mmap(NULL, sizeof(struct report), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	if (err || report == MAP_FAILED)
+		verdict_unchecked("system",
+				  text("cannot write %s: %s", path, strerror(err ?: errno)), NULL);
+	close(fd);
+	return report;
+}
+
+/* The code under test shared the explorer's memory, and may have written anywhere. */
+static bool is_sane(const struct report *report)
+{
+	const struct counterexample *found = &report->found;
+	bool sane = report->searches <= SEARCHES_MAX && report->measures.waiting < WAITING_KINDS &&
+		    found->fault < FAULT_COUNT && found->length <= EVENTS_MAX &&
+		    found->schedule.length <= DEPARTURES_MAX && found->culprit < THREADS_MAX;
+
+	for (uint32_t i = 0; sane && i < found->length; i++)
+		sane = found->events[i].kind < EVENT_KINDS && found->events[i].size <= 8 &&
+		       found->events[i].thread < THREADS_MAX;
+	return sane;
+}
+
+static const struct report *explore(const struct check_options *options, const char *program)
+{
+	const char *path = scratch_path("report");
+	struct report *report = share_report(path);
+	enum child_end end;
+
+	report->request = options->request;
+	clearenv();
+	setenv("TUTEX_BACKEND", options->backend, 1);
+	end = child_run((const char *const[]){ program, path, NULL }, "/dev/null",
+			options->time_limit);
+
+	/* A lesser fault stands, though the search for a worse one did not finish. */
+	if (is_sane(report) && (report->finished || report->found.fault))
+		return report;
+	if (*report->problem)
+		verdict_unchecked("unsupported",
+				  text("%.*s", (int)sizeof(report->problem), report->problem),
+				  NULL);
+	if (end == CHILD_TOO_SLOW)
+		verdict_unchecked(
+			"time",
+			text("no verdict after %ld s: shorten its loops, ask for smaller bounds, or raise --time-limit",
+			     options->time_limit),
+			NULL);
+	verdict_unchecked(
+		"system",
+		"the search did not start, or died: is there more than 1 GiB of static data, or does TMPDIR forbid running programs?",
+		NULL);
+}
+
+static int check_main(int argc, char **argv)
+{
+	static const struct argp argp = {
+		.options = option_list,
+		.parser = parse_option,
+		.args_doc = "FILE.c",
+		.doc = "Try a lock under every schedule of a few threads, within bounds.\v"
+		       "FILE.c defines 'struct lock' (zeroed means free), 'void lock(struct lock *)' "
+		       "and 'void unlock(struct lock *)'. $CC compiles it.\n\n"
+		       "Exit status: 0 passed, 1 a fault was found, 2 it could not be checked.",
+	};
+	static struct check_options options = {
+		.backend = "device",
+		.time_limit = 60,
+		.request.threads_max = THREADS_MAX,
+	};
+	const struct report *report;
+	const struct story *story;
+	const char *program;
+
+	argp_parse(&argp, argc, argv, 0, NULL, &options);
+	verdict_prepare(&options);
+	program = compile_explorer(&options);
+	report = explore(&options, program);
+	if (!report->found.fault)
+		return verdict_passed(report);
+
+	symbols_open(program);
+	story = story_of(&report->found);
+	return verdict_fault(story);
+}
+
+DEFINE_COMMAND("check", check_main, "Search a lock's interleavings for a fault")

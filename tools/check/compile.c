@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* From the file under test to an explorer: compile, screen, and link with the kit. */
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "check.h"
+
+#define SOURCE_MAX (1 << 20)
+#define LOG_MAX 8192
+#define COMPILE_SECONDS 20
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+#define ARGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+static const struct check_options *options;
+static const char *kit, *source;
+static bool is_clang;
+
+static const char *find_kit(void)
+{
+	char *program = realpath("/proc/self/exe", NULL);
+	char *folder = text("%s/lib/tutex/check", program ? dirname(dirname(program)) : "");
+
+	free(program);
+	if (access(text("%s/explorer.o", folder), R_OK))
+		verdict_unchecked("system",
+				  text("%s is missing: build or install tutex again", folder),
+				  NULL);
+	return folder;
+}
+
+static void __attribute__((noreturn)) unreadable(const char *why)
+{
+	verdict_unchecked("unreadable", why, NULL);
+}
+
+static const char *read_source(void)
+{
+	struct stat status;
+	char *contents;
+	size_t size;
+
+	if (!stat(options->file, &status) && !S_ISREG(status.st_mode))
+		unreadable("it is not a regular file");
+	contents = text_of_file(options->file, SOURCE_MAX + 1, &size);
+	if (!contents)
+		unreadable(strerror(errno));
+	if (size > SOURCE_MAX)
+		unreadable("it is larger than 1 MiB");
+	if (strlen(contents) != size)
+		unreadable("it is not plain text: if it was saved as UTF-16, save it as UTF-8");
+	return contents + (strncmp(contents, BYTE_ORDER_MARK, 3) ? 0 : 3);
+}
+
+/* A copy of the file with @ending after it, whose lines go by their true name and numbers. */
+static const char *write_copy(const char *ending)
+{
+	const char *path = scratch_path("tutex-check-copy.c");
+	FILE *copy = fopen(path, "we");
+
+	if (copy) {
+		fputs("#line 1 \"", copy);
+		for (const unsigned char *c = (const void *)options->file; *c; c++)
+			fprintf(copy, *c < ' ' || strchr("\"\\", *c) ? "\\%03o" : "%c", *c);
+		fprintf(copy, "\"\n%s\n\n#line 1 \"<tutex check>\"\n%s\n", source, ending);
+	}
+	if (!copy || fclose(copy))
+		verdict_unchecked("system", text("cannot write %s: %s", path, strerror(errno)),
+				  NULL);
+	return path;
+}
+
+static char *compiler_log(void)
+{
+	char *log = text_of_file(scratch_path("log"), LOG_MAX, NULL) ?: "";
+	const char *folder = scratch_path("");
+
+	/* The scratch folder's name would make each run's output differ. */
+	for (char *at; (at = strstr(log, folder));)
+		memmove(at, at + strlen(folder), strlen(at + strlen(folder)) + 1);
+	return log;
+}
+
+/* Run the compiler on the arguments of each of @lists. */
+static bool run_compiler(const char *const *const lists[])
+{
+	const char *compiler = getenv("CC");
+	const char *argv[COMPILER_ARGS_MAX + 64] = { compiler && *compiler ? compiler : "cc" };
+	size_t count = 1;
+	enum child_end end;
+
+	for (; *lists; lists++)
+		for (const char *const *arg = *lists; *arg; arg++)
+			argv[count++] = *arg;
+
+	end = child_run(argv, scratch_path("log"), COMPILE_SECONDS);
+	if (end == CHILD_TOO_SLOW)
+		verdict_unchecked("compile", "the compiler did not finish in time", NULL);
+	return end == CHILD_SUCCEEDED;
+}
+
+#define RUN_COMPILER(...) run_compiler((const char *const *const[]){ __VA_ARGS__, NULL })
+
+static bool compiles_with(const char *ending)
+{
+	/* Unoptimised, every access in the source is made, and made on its own line. */
+	const char *const *common =
+		ARGS("-std=gnu11", "-O0", "-gdwarf-4", "-fsanitize=thread", "-fno-builtin",
+		     "-U_FORTIFY_SOURCE", "-D_GNU_SOURCE=", "-DTUTEX_INSTRUMENTED",
+		     "-Dmain=__check_unused_main", "-Werror=implicit-function-declaration");
+	const char *const *gcc = ARGS("--param=tsan-distinguish-volatile=1", "-Wno-tsan",
+				      "-fmax-errors=5");
+	const char *const *clang = ARGS("-mllvm", "-tsan-distinguish-volatile", "-mllvm",
+					"-tsan-instrument-read-before-write", "-ferror-limit=5");
+
+	return RUN_COMPILER(common, is_clang ? clang : gcc, options->compiler_args,
+			    ARGS("-iquote", dirname(text("%s", options->file)), "-I",
+				 text("%s/include", kit), "-idirafter", text("%s/..", kit),
+				 "-include", text("%s/prelude.h", kit), "-S", "-o",
+				 scratch_path("raw.s"), write_copy(ending)));
+}
+
+#define HAS_SIGNATURE(name) \
+	"_Static_assert(_Generic(&" #name ", void (*)(struct lock *): 1, default: 0), \"\");"
+
+static void __attribute__((noreturn)) diagnose(void)
+{
+	static const char *const needs[][2] = {
+		{ "char __check_probe[sizeof(struct lock)];", "struct lock" },
+		{ HAS_SIGNATURE(lock), "void lock(struct lock *)" },
+		{ HAS_SIGNATURE(unlock), "void unlock(struct lock *)" },
+	};
+	const char *log = compiler_log();
+
+	if (!compiles_with(""))
+		verdict_unchecked("compile", "it does not compile", compiler_log());
+	for (size_t i = 0; i < ARRAY_SIZE(needs); i++)
+		if (!compiles_with(needs[i][0]))
+			verdict_unchecked("interface", text("it must define %s", needs[i][1]),
+					  NULL);
+	verdict_unchecked("compile", "it does not compile", log);
+}
+
+/* Returns the program's path. */
+const char *compile_explorer(struct check_options *given)
+{
+	const char *assembly = scratch_path("lock.s"), *object = scratch_path("lock.o");
+	const char *program = scratch_path("explorer");
+
+	options = given;
+	source = read_source();
+	kit = find_kit();
+	if (!RUN_COMPILER(ARGS("--version")))
+		verdict_unchecked("system",
+				  "there is no C compiler: install gcc or clang, or set CC",
+				  compiler_log());
+	is_clang = strstr(compiler_log(), "clang");
+
+	if (!compiles_with(HAS_SIGNATURE(lock) HAS_SIGNATURE(
+		    unlock) "\n#define CHECK_DEFINE_SUBJECT\n#include <check/subject.h>"))
+		diagnose();
+	screen_assembly(scratch_path("raw.s"), assembly);
+
+	/* A link of the file alone, so that only its own calls are sent to the stand-ins. */
+	if (!RUN_COMPILER(ARGS("-r", "-nostdlib", screen_wrap_option(), "-o", object, assembly)))
+		verdict_unchecked("compile", "it does not assemble", compiler_log());
+	given->request.symmetric = screen_calls(object);
+
+	/* At a fixed address, so that even a hash of a pointer is the same in every run. */
+	if (!RUN_COMPILER(ARGS("-no-pie", "-pthread", "-o", program, object,
+			       text("%s/explorer.o", kit), text("%s/libtutex.a", kit),
+			       "-Wl,-z,now,--wrap=tutex_syscall,--wrap=tutex_die,--wrap=mmap",
+			       "-Wl,--wrap=clock_gettime,--wrap=sched_getaffinity")))
+		verdict_unchecked("compile", "it does not link", compiler_log());
+	return program;
+}

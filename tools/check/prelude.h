@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* tutex check puts this ahead of the file that it checks. It includes nothing. */
+#ifndef CHECK_PRELUDE_H
+#define CHECK_PRELUDE_H
+
+struct lock;
+
+/* Which thread is this? They count from 0. */
+int check_thread(void);
+
+/* A file may define these, and then each round may use them in place of lock(). */
+_Bool check_try_lock(struct lock *lock);
+void check_read_lock(struct lock *lock);
+void check_read_unlock(struct lock *lock);
+
+/* ThreadSanitizer calls these seq_cst, but they promise more: a full barrier on each side. */
+#define __check_fenced(call)                       \
+	({                                         \
+		__sync_synchronize();              \
+		__auto_type __check_result = call; \
+		__sync_synchronize();              \
+		__check_result;                    \
+	})
+
+#define __sync_fetch_and_add(...) __check_fenced(__sync_fetch_and_add(__VA_ARGS__))
+#define __sync_fetch_and_sub(...) __check_fenced(__sync_fetch_and_sub(__VA_ARGS__))
+#define __sync_fetch_and_or(...) __check_fenced(__sync_fetch_and_or(__VA_ARGS__))
+#define __sync_fetch_and_and(...) __check_fenced(__sync_fetch_and_and(__VA_ARGS__))
+#define __sync_fetch_and_xor(...) __check_fenced(__sync_fetch_and_xor(__VA_ARGS__))
+#define __sync_fetch_and_nand(...) __check_fenced(__sync_fetch_and_nand(__VA_ARGS__))
+#define __sync_add_and_fetch(...) __check_fenced(__sync_add_and_fetch(__VA_ARGS__))
+#define __sync_sub_and_fetch(...) __check_fenced(__sync_sub_and_fetch(__VA_ARGS__))
+#define __sync_or_and_fetch(...) __check_fenced(__sync_or_and_fetch(__VA_ARGS__))
+#define __sync_and_and_fetch(...) __check_fenced(__sync_and_and_fetch(__VA_ARGS__))
+#define __sync_xor_and_fetch(...) __check_fenced(__sync_xor_and_fetch(__VA_ARGS__))
+#define __sync_nand_and_fetch(...) __check_fenced(__sync_nand_and_fetch(__VA_ARGS__))
+#define __sync_bool_compare_and_swap(...) __check_fenced(__sync_bool_compare_and_swap(__VA_ARGS__))
+#define __sync_val_compare_and_swap(...) __check_fenced(__sync_val_compare_and_swap(__VA_ARGS__))
+
+/* Clang does not tell ThreadSanitizer which compare-and-swaps are weak. */
+#ifdef __clang__
+_Bool __check_weak_fails(const volatile void *word, unsigned int size);
+
+#define __c11_atomic_compare_exchange_weak(word, seen, next, success, failure)                \
+	({                                                                                    \
+		__auto_type __check_word = word;                                              \
+		__auto_type __check_seen = seen;                                              \
+		__typeof__(*__check_seen) __check_next = next;                                \
+		!__check_weak_fails(__check_word, sizeof(*__check_word)) &&                   \
+			__c11_atomic_compare_exchange_strong(__check_word, __check_seen,      \
+							     __check_next, success, failure); \
+	})
+#endif
+
+#endif /* CHECK_PRELUDE_H */

@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * What the command asks of the explorer, and what it learns. The explorer is a
+ * program of its own, made of runtime/ and the file under test. The two share
+ * one struct report, in a mapped file.
+ */
+#ifndef CHECK_REPORT_H
+#define CHECK_REPORT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define THREADS_MAX 4
+#define SEARCHES_MAX 12
+#define EVENTS_MAX 1024
+#define FRAMES_MAX 20
+#define BLOCKS_MAX 64
+#define DEPARTURES_MAX 128
+#define OVERTAKES_MAX 200
+
+struct bounds {
+	uint32_t threads;
+	uint32_t rounds; /* how often each thread may take the lock */
+	uint32_t preemptions;
+	uint32_t surprises; /* spurious wakeups, signals, timeouts, clock jumps, weak failures */
+	uint32_t stale_reads;
+};
+
+/* A fixed way of scheduling, in place of a search. */
+enum script {
+	SCRIPT_NONE,
+	SCRIPT_ALONE,
+	SCRIPT_STALL,
+	SCRIPT_LOCKSTEP,
+	SCRIPT_BARGE,
+	SCRIPT_COUNT
+};
+
+/* One execution: the choices, by their number, in which it departs from the default. */
+struct schedule {
+	struct bounds bounds;
+	uint32_t script;
+	uint32_t lenient; /* lesser faults are passed over */
+	uint32_t length;
+	struct departure {
+		uint32_t choice, option;
+	} departures[DEPARTURES_MAX];
+};
+
+enum fault {
+	FAULT_NONE,
+	/* The lesser faults. An execution can go on after one, and may come to worse. */
+	FAULT_WEAK_ORDER,
+	FAULT_DATA_RACE,
+	FAULT_USE_AFTER_RELEASE,
+	FAULT_USE_AFTER_FREE,
+	/* The rest. */
+	FAULT_TWO_HOLDERS,
+	FAULT_LOST_WAKEUP,
+	FAULT_DEADLOCK,
+	FAULT_LIVELOCK,
+	FAULT_ENDLESS_LOOP,
+	FAULT_CRASH,
+	FAULT_COUNT
+};
+
+enum event_kind {
+	/* These find @before at @address, and leave @after. */
+	EVENT_READ,
+	EVENT_WRITE,
+	EVENT_UPDATE,
+	EVENT_CAS_FAILS, /* @after is what it expected */
+	EVENT_WEAK_FAILS,
+	EVENT_STALE_READ, /* @after is the newest value */
+	EVENT_BULK, /* an access to many bytes at once */
+	EVENT_FENCE,
+
+	/* The kernel. */
+	EVENT_SLEEP, /* @after is what the word held at the very end */
+	EVENT_REFUSED, /* @after is what it expected */
+	EVENT_RESUME, /* @after is an enum wakeup */
+	EVENT_WAKE, /* @after is a set of threads */
+	EVENT_REQUEUE, /* the same, moved to the address @before */
+	EVENT_TAKE_UNIT,
+	EVENT_ADD_UNIT,
+	EVENT_AWAIT_UNIT,
+	EVENT_HAND_UNIT, /* as EVENT_WAKE */
+	EVENT_CLOCK_JUMP,
+
+	/* The test around the lock. */
+	EVENT_CALL, /* @after is an enum role */
+	EVENT_ENTER, /* the same */
+	EVENT_GIVE_UP,
+	EVENT_UNLOCK,
+	EVENT_RETURN,
+	EVENT_FREE_LOCK,
+
+	EVENT_FREE,
+	EVENT_SPIN,
+	EVENT_GAP, /* events are left out here */
+	EVENT_CRASH,
+	EVENT_KINDS
+};
+
+enum wakeup {
+	WAKEUP_WOKEN,
+	WAKEUP_SPURIOUS,
+	WAKEUP_SIGNAL,
+	WAKEUP_TIMEOUT,
+	WAKEUP_TICKET
+};
+
+enum role {
+	ROLE_LOCK,
+	ROLE_TRY,
+	ROLE_READ
+};
+
+/* After the __ATOMIC_ orders. */
+enum {
+	ORDER_VOLATILE = __ATOMIC_SEQ_CST + 1,
+	ORDER_PLAIN
+};
+
+#define NO_EVENT (-1)
+
+struct event {
+	uint8_t kind, thread, size, order;
+	int32_t source; /* the write that a read saw; for a stale read, the one that it missed */
+	uint32_t repeats;
+	uint8_t unfinished; /* the fault came first, so @after is not known */
+	uint64_t address, before, after;
+	uint64_t frames[FRAMES_MAX]; /* return addresses, innermost first */
+};
+
+struct region {
+	uint64_t start, size;
+};
+
+enum ending {
+	ENDING_DONE,
+	ENDING_ASLEEP,
+	ENDING_SPINNING
+};
+
+struct counterexample {
+	uint32_t fault;
+	struct schedule schedule;
+	uint32_t culprit; /* the thread that ran last */
+	int32_t rival; /* the earlier event with which the last one clashes */
+	uint32_t lacks_acquire; /* of a weak order: the release was there to be had */
+	uint32_t endings[THREADS_MAX];
+	char message[256]; /* of a crash */
+	struct region lock, stacks[THREADS_MAX], locals[THREADS_MAX], blocks[BLOCKS_MAX];
+	uint32_t length;
+	struct event events[EVENTS_MAX];
+};
+
+enum waiting {
+	WAITING_SLEEPS,
+	WAITING_POLLS,
+	WAITING_SPINS,
+	WAITING_KINDS
+};
+
+struct measures {
+	uint32_t lock_entries, unlock_entries; /* into the kernel, with no contention */
+	uint32_t waiting; /* while the owner is stalled */
+	uint32_t spins; /* turns of a loop before the first sleep */
+	uint32_t overtakes; /* OVERTAKES_MAX: no end was seen */
+};
+
+struct request {
+	struct bounds extra; /* one more search, if it has any threads */
+	uint32_t threads_max;
+	bool symmetric; /* the code never asks which thread runs it */
+	bool never_freed;
+	bool measure;
+	bool replay;
+	struct schedule schedule;
+};
+
+struct report {
+	struct request request;
+
+	uint32_t finished;
+	char problem[256]; /* why the file could not be checked */
+	uint32_t searches;
+	struct search_result {
+		struct bounds bounds; /* explored in full */
+		uint64_t states;
+	} searched[SEARCHES_MAX];
+	struct measures measures;
+	struct counterexample found;
+};
+
+#endif /* CHECK_REPORT_H */

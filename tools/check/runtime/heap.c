@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* malloc() for the code under test. Each thread has its own arena, and nothing is used twice. */
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "runtime.h"
+
+#define ARENA_SIZE (1 << 20)
+#define HEAP_BLOCKS 2048
+#define JUNK 0xa5
+
+static char arenas[THREADS_MAX][ARENA_SIZE] __attribute__((aligned(4096)));
+static struct region mapping; /* the library's own table */
+
+static struct block {
+	struct region region;
+	bool freed;
+	int event;
+} blocks[HEAP_BLOCKS];
+
+static unsigned int count;
+
+void heap_reset(void)
+{
+	count = 0;
+}
+
+static bool in_heap(const void *address)
+{
+	return overlap(address, 1, arenas, sizeof(arenas));
+}
+
+static struct block *block_at(const void *address)
+{
+	for (struct block *block = blocks + count; block-- > blocks;)
+		if (within(&block->region, address))
+			return block;
+	return NULL;
+}
+
+static void NORETURN misuse(const char *message)
+{
+	trace(EVENT_CRASH, NULL, 0, 0);
+	crash(message);
+}
+
+void heap_check(const void *address)
+{
+	const struct block *block;
+
+	if (!in_heap(address))
+		return;
+
+	block = block_at(address);
+	if (!block)
+		misuse("reaches outside the memory that malloc() gave it");
+	if (block->freed)
+		fail(FAULT_USE_AFTER_FREE, block->event);
+}
+
+uint64_t heap_hash(void)
+{
+	uint64_t hash = 0;
+
+	for (const struct block *block = blocks; block < blocks + count; block++)
+		hash += mix(block->region.start, block->region.size << 1 | block->freed);
+	return hash;
+}
+
+void heap_describe(struct region regions[BLOCKS_MAX])
+{
+	unsigned int i;
+
+	for (i = 0; i < count && i < BLOCKS_MAX - 1; i++)
+		regions[i] = blocks[i].region;
+	regions[i] = mapping;
+}
+
+static void *allocate(size_t size, size_t alignment, int filler)
+{
+	size_t start = (self->heap_used + alignment - 1) / alignment * alignment;
+	char *memory;
+
+	if (size > ARENA_SIZE || start > ARENA_SIZE - size || count == HEAP_BLOCKS)
+		give_up("it allocates more than 1 MiB in one thread, or more than 2048 blocks");
+
+	memory = arenas[self->id] + start;
+	self->heap_used = start + size + 16;
+	blocks[count++] = (struct block){ .region = { (uintptr_t)memory, size ?: 1 } };
+	observe(start);
+	return memset(memory, filler, size);
+}
+
+EXPORT void *__wrap_malloc(size_t size)
+{
+	return self ? allocate(size, 16, JUNK) : malloc(size);
+}
+
+EXPORT void *__wrap_calloc(size_t number, size_t size)
+{
+	size_t total;
+
+	if (__builtin_mul_overflow(number, size, &total))
+		return NULL;
+	return self ? allocate(total, 16, 0) : calloc(number, size);
+}
+
+EXPORT void *__wrap_aligned_alloc(size_t alignment, size_t size)
+{
+	return self ? allocate(size, alignment ?: 1, JUNK) : aligned_alloc(alignment, size);
+}
+
+EXPORT int __wrap_posix_memalign(void **memory, size_t alignment, size_t size)
+{
+	__tsan_write_range(memory, sizeof(*memory));
+	*memory = __wrap_aligned_alloc(alignment, size);
+	return 0;
+}
+
+EXPORT void __wrap_free(void *memory)
+{
+	struct block *block;
+
+	if (!self || !memory)
+		return;
+
+	step(CALLER, NULL, 0);
+	block = block_at(memory);
+	if (!block || block->region.start != (uintptr_t)memory)
+		misuse("frees memory that did not come from malloc()");
+	if (block->freed)
+		misuse("frees the same memory twice");
+	block->freed = true;
+	block->event = event_number(trace(EVENT_FREE, memory, 0, 0));
+	loops_disturb(memory, block->region.size);
+}
+
+void *__real_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset);
+
+/* Only the library's call comes here. It is noted so that a story can name what is in it. */
+EXPORT void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd,
+			 off_t offset)
+{
+	void *memory = __real_mmap(address, size, protection, flags, fd, offset);
+
+	if (self)
+		mapping = (struct region){ (uintptr_t)memory, size };
+	return memory;
+}

@@ -1,0 +1,338 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* A model of the kernel: futex and semaphore queues, and a clock. Every call is a full barrier. */
+#include <errno.h>
+
+#include "runtime.h"
+
+#define CLOCK_JUMP_NS NS_PER_SECOND
+
+/* Stand-ins for the sites of our steps. */
+enum site {
+	SITE_WAIT,
+	SITE_WAKE,
+	SITE_REQUEUE,
+	SITE_WAKE_OP,
+	SITE_ACQUIRE,
+	SITE_HAND,
+	SITE_ADD,
+	SITE_WAITERS
+};
+
+static void kernel_step(uintptr_t site, const void *word, size_t size)
+{
+	step(site, word, size);
+	order_fence(__ATOMIC_SEQ_CST);
+}
+
+uint64_t nanoseconds(int64_t seconds, int64_t fraction)
+{
+	return seconds > (int64_t)(INT64_MAX / NS_PER_SECOND) ? NO_DEADLINE :
+								seconds * NS_PER_SECOND + fraction;
+}
+
+/* Time stands still, but for a surprise, and for a thread that keeps asking: then it speeds up. */
+uint64_t kernel_clock(uintptr_t site)
+{
+	step(site, NULL, 0);
+	if (self->spinning || run.fair) {
+		self->clock_reads += self->clock_reads < 80;
+		run.now += 1000ULL << self->clock_reads / 4;
+	} else if (choose_surprise(BIT(1))) {
+		run.now += CLOCK_JUMP_NS;
+		trace(EVENT_CLOCK_JUMP, NULL, 0, 0);
+	}
+	observe(run.now);
+	return run.now;
+}
+
+/* Queues */
+
+static bool sleeps_on(const struct thread *thread, const void *word, bool semaphore)
+{
+	return thread->status == ASLEEP && thread->sleep.word == word &&
+	       thread->sleep.semaphore == semaphore;
+}
+
+static struct thread *first_sleeper(const void *word, bool semaphore, uint32_t bitset)
+{
+	struct thread *first = NULL;
+
+	for_each_thread(thread)
+		if (sleeps_on(thread, word, semaphore) && (thread->sleep.bitset & bitset) &&
+		    (!first || thread->sleep.place < first->sleep.place))
+			first = thread;
+	return first;
+}
+
+static int64_t next_place(bool front)
+{
+	static int64_t places;
+
+	places++;
+	return front ? -places : places;
+}
+
+static void rouse(struct thread *thread, enum wakeup wakeup)
+{
+	thread->status = READY;
+	thread->sleep.wakeup = wakeup;
+	self->loop.changes++;
+}
+
+void kernel_time_out(struct thread *thread)
+{
+	if (run.now < thread->sleep.deadline)
+		run.now = thread->sleep.deadline;
+	thread->naps++;
+	rouse(thread, WAKEUP_TIMEOUT);
+}
+
+/*
+ * A sleep that is to end without a wake ends at once. The thread may then be
+ * kept from running for any time, which comes to the same as ending later.
+ */
+static enum wakeup sleep_in_queue(struct sleep sleep)
+{
+	unsigned int surprises = BIT(WAKEUP_SIGNAL);
+	enum wakeup wakeup = WAKEUP_TIMEOUT;
+
+	if (!sleep.semaphore)
+		surprises |= BIT(WAKEUP_SPURIOUS);
+	if (sleep.deadline != NO_DEADLINE)
+		surprises |= BIT(WAKEUP_TIMEOUT);
+	if (sleep.deadline > run.now)
+		wakeup = choose_surprise(surprises);
+
+	self->sleep = sleep;
+	self->status = ASLEEP;
+	self->loop.length = 0;
+	self->idle_turns += wakeup != WAKEUP_WOKEN;
+	if (wakeup == WAKEUP_TIMEOUT)
+		kernel_time_out(self);
+	else if (wakeup != WAKEUP_WOKEN)
+		rouse(self, wakeup);
+	reschedule();
+
+	wakeup = self->sleep.wakeup;
+	self->sleep.word = NULL;
+	order_fence(__ATOMIC_SEQ_CST);
+	trace(EVENT_RESUME, sleep.word, sleep.size, 0)->after = wakeup;
+	observe(wakeup);
+	return wakeup;
+}
+
+static int error_of(enum wakeup wakeup)
+{
+	if (wakeup == WAKEUP_TIMEOUT)
+		return -ETIMEDOUT;
+	return wakeup == WAKEUP_SIGNAL ? -EINTR : 0;
+}
+
+uint64_t sleep_hash(const struct thread *thread)
+{
+	const struct sleep *sleep = &thread->sleep;
+	unsigned int ahead = 0;
+
+	if (thread->status != ASLEEP)
+		return sleep->word ? 1 + sleep->wakeup : 0;
+
+	for_each_thread(other)
+		ahead += sleeps_on(other, sleep->word, sleep->semaphore) &&
+			 other->sleep.place < sleep->place;
+	return mix((uintptr_t)sleep->word, ahead);
+}
+
+/* Futexes */
+
+static int wake_sleepers(const void *word, bool semaphore, int count, uint32_t bitset)
+{
+	bool anyone = count && first_sleeper(word, semaphore, bitset);
+	struct event *event = (anyone ? trace : trace_step)(EVENT_WAKE, word, 0, 0);
+	struct thread *thread;
+	int woken = 0;
+
+	event->after = 0;
+	for (; woken < count && (thread = first_sleeper(word, semaphore, bitset)); woken++) {
+		rouse(thread, WAKEUP_WOKEN);
+		event->after |= BIT(thread->id);
+	}
+	observe(woken);
+	return woken;
+}
+
+/* Compare @word as a wait does, and tell of it if it differs. */
+static bool refuses(const void *word, size_t size, uint64_t expected)
+{
+	struct event *event;
+
+	if (peek(word, size) == expected)
+		return false;
+
+	event = trace_step(EVENT_REFUSED, word, size, __ATOMIC_RELAXED);
+	event->before = peek(word, size);
+	event->after = expected;
+	check_address(word, size);
+	order_read(word, size, __ATOMIC_RELAXED, untraced(EVENT_REFUSED));
+	observe(-EAGAIN);
+	run.refusals++;
+	return true;
+}
+
+int kernel_wait(const void *word, size_t size, uint64_t expected, uint32_t bitset,
+		uint64_t deadline)
+{
+	struct event *event;
+
+	self->at_wait = true;
+	kernel_step(SITE_WAIT, word, size);
+	self->at_wait = false;
+	if (refuses(word, size, expected))
+		return -EAGAIN;
+
+	event = trace(EVENT_SLEEP, word, size, __ATOMIC_RELAXED);
+	event->before = expected;
+	check_address(word, size);
+	order_read(word, size, __ATOMIC_RELAXED, event);
+	return error_of(sleep_in_queue((struct sleep){ word, size, bitset, false, next_place(false),
+						       deadline, .event = event_number(event) }));
+}
+
+int kernel_wake(const void *word, int count, uint32_t bitset)
+{
+	kernel_step(SITE_WAKE, word, 0);
+	return wake_sleepers(word, false, count, bitset);
+}
+
+int kernel_requeue(const void *from, size_t size, const uint64_t *expected, const void *to,
+		   int wake_count, int move_count)
+{
+	struct thread *thread;
+	struct event *event;
+	int woken, moved = 0;
+
+	kernel_step(SITE_REQUEUE, from, expected ? size : 0);
+	if (expected && refuses(from, size, *expected))
+		return -EAGAIN;
+
+	woken = wake_count ? wake_sleepers(from, false, wake_count, TUTEX_BITSET_ANY) : 0;
+	if (from == to) {
+		for_each_thread(other)
+			moved += moved < move_count && sleeps_on(other, from, false);
+	} else {
+		event = trace(EVENT_REQUEUE, from, 0, 0);
+		event->before = (uintptr_t)to;
+		event->after = 0;
+		while (moved < move_count && (thread = first_sleeper(from, false, ~0U))) {
+			thread->sleep.word = to;
+			thread->sleep.place = next_place(false);
+			event->after |= BIT(thread->id);
+			moved++;
+		}
+	}
+	observe(moved);
+	return woken + moved;
+}
+
+static bool compares(int32_t value, const struct tutex_operation *operation)
+{
+	const bool results[] = {
+		[TUTEX_CMP_EQ] = value == operation->comparand,
+		[TUTEX_CMP_NE] = value != operation->comparand,
+		[TUTEX_CMP_LT] = (value < operation->comparand),
+		[TUTEX_CMP_LE] = value <= operation->comparand,
+		[TUTEX_CMP_GT] = (value > operation->comparand),
+		[TUTEX_CMP_GE] = value >= operation->comparand,
+	};
+
+	return results[operation->cmp];
+}
+
+int kernel_wake_op(const void *word, int count, uint32_t *op_word, int op_count,
+		   const struct tutex_operation *operation)
+{
+	static const enum operation operations[] = { OP_SET, OP_ADD, OP_OR, OP_AND, OP_XOR };
+	int32_t operand = operation->op == TUTEX_OP_ANDN ? ~operation->operand : operation->operand;
+	int32_t old;
+	int woken;
+
+	kernel_step(SITE_WAKE_OP, op_word, sizeof(*op_word));
+	old = (int32_t)atomic_update(
+		op_word, sizeof(*op_word), operations[operation->op], operand, __ATOMIC_SEQ_CST,
+		trace(EVENT_UPDATE, op_word, sizeof(*op_word), __ATOMIC_SEQ_CST));
+	woken = wake_sleepers(word, false, count, TUTEX_BITSET_ANY);
+	if (compares(old, operation))
+		woken += wake_sleepers(op_word, false, op_count, TUTEX_BITSET_ANY);
+	return woken;
+}
+
+int kernel_waiters(const void *word, bool semaphore)
+{
+	int waiters = 0;
+
+	kernel_step(SITE_WAITERS, word, 0);
+	for_each_thread(thread)
+		waiters += sleeps_on(thread, word, semaphore);
+	observe(waiters);
+	return waiters;
+}
+
+/* Semaphores, in the same steps as module/sema.c. */
+
+static void change_units(uint32_t *word, enum event_kind kind, int change)
+{
+	atomic_update(word, sizeof(*word), OP_ADD, change, __ATOMIC_SEQ_CST,
+		      trace(kind, word, sizeof(*word), __ATOMIC_SEQ_CST));
+}
+
+int kernel_acquire(uint32_t *word, uint64_t deadline, bool lifo)
+{
+	for (;; lifo = true) {
+		struct event *event;
+		enum wakeup wakeup;
+
+		kernel_step(SITE_ACQUIRE, word, sizeof(*word));
+		if (*word) {
+			change_units(word, EVENT_TAKE_UNIT, -1);
+			return 0;
+		}
+
+		event = trace(EVENT_AWAIT_UNIT, word, sizeof(*word), __ATOMIC_RELAXED);
+		atomic_read(word, sizeof(*word), __ATOMIC_RELAXED, event);
+		wakeup = sleep_in_queue((struct sleep){ word, sizeof(*word), TUTEX_BITSET_ANY, true,
+							next_place(lifo), deadline,
+							.event = event_number(event) });
+		if (wakeup != WAKEUP_WOKEN)
+			return error_of(wakeup);
+	}
+}
+
+static bool hand_over(uint32_t *word)
+{
+	struct thread *first;
+
+	kernel_step(SITE_HAND, word, 0);
+	first = first_sleeper(word, true, TUTEX_BITSET_ANY);
+	observe(!first);
+	if (first) {
+		rouse(first, WAKEUP_TICKET);
+		trace(EVENT_HAND_UNIT, word, 0, 0)->after = BIT(first->id);
+	}
+	return first;
+}
+
+int kernel_release(uint32_t *word, unsigned int flags)
+{
+	if ((flags & TUTEX_HANDOFF) && hand_over(word))
+		return 1;
+
+	if (!(flags & TUTEX_POSTED)) {
+		kernel_step(SITE_ADD, word, sizeof(*word));
+		if (*word >= TUTEX_SEMA_MAX) {
+			observe(-EOVERFLOW);
+			return -EOVERFLOW;
+		}
+		change_units(word, EVENT_ADD_UNIT, 1);
+	}
+	kernel_step(SITE_WAKE, word, 0);
+	return wake_sleepers(word, true, 1, TUTEX_BITSET_ANY);
+}

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Stand-ins for the C library's functions that would tell the time, sleep, stop or differ. */
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "runtime.h"
+
+#define CPUS 4
+
+/* Memory */
+
+EXPORT void *__wrap_memset(void *to, int byte, size_t size)
+{
+	__tsan_write_range(to, size);
+	return memset(to, byte, size);
+}
+
+EXPORT void *__wrap_memmove(void *to, const void *from, size_t size)
+{
+	__tsan_read_range((void *)from, size);
+	__tsan_write_range(to, size);
+	return memmove(to, from, size);
+}
+
+#define SAME_AS(target) __attribute__((alias(#target), visibility("default")))
+
+typeof(__wrap_memmove) __wrap_memcpy SAME_AS(__wrap_memmove);
+typeof(__wrap_memmove) __tsan_memcpy SAME_AS(__wrap_memmove);
+typeof(__wrap_memmove) __tsan_memmove SAME_AS(__wrap_memmove);
+typeof(__wrap_memset) __tsan_memset SAME_AS(__wrap_memset);
+
+/* Time */
+
+static uint64_t now(uintptr_t site)
+{
+	return self ? kernel_clock(site) : 0;
+}
+
+EXPORT int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
+{
+	uint64_t ns = now(CALLER);
+
+	__tsan_write_range(time, sizeof(*time));
+	*time = (struct timespec){ (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };
+	return 0;
+}
+
+EXPORT int __wrap_timespec_get(struct timespec *time, int base)
+{
+	__wrap_clock_gettime(CLOCK_REALTIME, time);
+	return base;
+}
+
+EXPORT int __wrap_gettimeofday(struct timeval *time, void *zone)
+{
+	uint64_t us = now(CALLER) / 1000;
+
+	__tsan_write_range(time, sizeof(*time));
+	*time = (struct timeval){ (time_t)(us / 1000000), (long)(us % 1000000) };
+	return 0;
+}
+
+EXPORT time_t __wrap_time(time_t *result)
+{
+	time_t seconds = (time_t)(now(CALLER) / NS_PER_SECOND);
+
+	if (result)
+		__wrap_memmove(result, &seconds, sizeof(seconds));
+	return seconds;
+}
+
+EXPORT clock_t __wrap_clock(void)
+{
+	return (clock_t)(now(CALLER) / (NS_PER_SECOND / CLOCKS_PER_SEC));
+}
+
+/* Any thread may run at any step, so to give up the CPU adds nothing but a count. */
+EXPORT int __wrap_sched_yield(void)
+{
+	if (self)
+		self->kernel_entries++;
+	return 0;
+}
+
+typeof(__wrap_sched_yield) __wrap_thrd_yield SAME_AS(__wrap_sched_yield);
+
+static int nap(uint64_t ns)
+{
+	if (self) {
+		self->naps++;
+		run.now += ns < NS_PER_SECOND * 3600 ? ns : NS_PER_SECOND * 3600;
+	}
+	return __wrap_sched_yield();
+}
+
+EXPORT int __wrap_nanosleep(const struct timespec *time, struct timespec *left)
+{
+	return nap(nanoseconds(time->tv_sec, time->tv_nsec));
+}
+
+typeof(__wrap_nanosleep) __wrap_thrd_sleep SAME_AS(__wrap_nanosleep);
+
+EXPORT int __wrap_usleep(unsigned int us)
+{
+	return nap(us * 1000ULL);
+}
+
+EXPORT unsigned int __wrap_sleep(unsigned int seconds)
+{
+	return nap(seconds * NS_PER_SECOND);
+}
+
+/* The same on every machine */
+
+EXPORT int __wrap_rand(void)
+{
+	if (!self)
+		return 0;
+	observe(0);
+	return (int)(mix(self->history, self->id) >> 33);
+}
+
+EXPORT long __wrap_random(void)
+{
+	return __wrap_rand();
+}
+
+EXPORT int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set)
+{
+	CPU_ZERO_S(size, set);
+	for (int cpu = 0; cpu < CPUS; cpu++)
+		CPU_SET_S(cpu, size, set);
+	return 0;
+}
+
+EXPORT long __wrap_sysconf(int name)
+{
+	return name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF ? CPUS : sysconf(name);
+}
+
+EXPORT pid_t __wrap_gettid(void)
+{
+	return self ? 1 + (pid_t)self->id : 1;
+}
+
+/* Stopping */
+
+static void NORETURN stop(const char *how, const char *cause)
+{
+	char message[sizeof(report->found.message)];
+
+	if (!self)
+		give_up("it stops the program before lock() is called");
+
+	snprintf(message, sizeof(message), "%s%s", how, cause);
+	settle();
+	trace(EVENT_CRASH, NULL, 0, 0);
+	crash(message);
+}
+
+EXPORT void __wrap_abort(void)
+{
+	stop("calls abort()", "");
+}
+
+EXPORT void __wrap_exit(int status)
+{
+	stop("calls exit()", "");
+}
+
+EXPORT void __wrap___assert_fail(const char *assertion, const char *file, unsigned int line,
+				 const char *function)
+{
+	stop("fails the assertion ", assertion);
+}
+
+EXPORT void __wrap_tutex_die(const char *cause)
+{
+	stop("aborts: ", cause);
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The explorer's plan: small searches first, so that the first fault found is a simple one. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <tutex/calls.h>
+#include <unistd.h>
+
+#include "runtime.h"
+
+/* Steps for each search of the plan. Counting them, not seconds, keeps the verdict the same. */
+#define SEARCH_WORK 4000000
+
+/* The first two must be explored in full for a pass. */
+#define ESSENTIAL_SEARCHES 2
+
+static const struct bounds plan[] = {
+	/* threads, rounds, preemptions, surprises, stale reads */
+	{ 1, 3, 0, 1, 0 }, { 2, 1, 2, 0, 0 }, { 2, 1, 5, 2, 2 },
+	{ 3, 1, 3, 0, 0 }, { 2, 2, 3, 1, 1 }, { 3, 1, 2, 1, 1 },
+	{ 2, 4, 2, 1, 0 }, { 3, 2, 2, 0, 0 }, { 4, 1, 2, 0, 0 },
+};
+
+struct report *report;
+
+void give_up(const char *problem)
+{
+	if (report)
+		snprintf(report->problem, sizeof(report->problem), "%s", problem);
+	_exit(1);
+}
+
+static bool found_grave_fault(void)
+{
+	return report->found.fault >= FAULT_TWO_HOLDERS;
+}
+
+/* Allow one more preemption at a time. True if it got all the way. */
+static bool deepen(const struct bounds *bounds, uint64_t work_limit)
+{
+	struct search_result *result = &report->searched[report->searches];
+	struct schedule kind = { .bounds = *bounds };
+
+	kind.bounds.preemptions = 0;
+	while (kind.bounds.preemptions <= bounds->preemptions) {
+		/* After a lesser fault, a grave one that it leads to makes the better story. */
+		kind.lenient = report->found.fault != FAULT_NONE;
+		if (!search(&kind, work_limit, &result->states)) {
+			if (!run.fault || found_grave_fault())
+				return false;
+			continue;
+		}
+		report->searches += !kind.bounds.preemptions;
+		result->bounds = kind.bounds;
+		kind.bounds.preemptions++;
+	}
+	return true;
+}
+
+static void explore(void)
+{
+	const struct request *request = &report->request;
+
+	for (size_t i = 0; i < sizeof(plan) / sizeof(*plan) && !found_grave_fault(); i++) {
+		bool essential = i < ESSENTIAL_SEARCHES && !report->found.fault;
+
+		if (plan[i].threads <= request->threads_max)
+			deepen(&plan[i], essential ? UINT64_MAX : work + SEARCH_WORK);
+	}
+	if (!report->found.fault)
+		run_scripts();
+	if (!report->found.fault && request->extra.threads)
+		deepen(&request->extra, UINT64_MAX);
+}
+
+EXPORT int main(int argc, char **argv)
+{
+	int fd = argc == 2 ? open(argv[1], O_RDWR) : -1;
+	struct request *request;
+
+	report = mmap(NULL, sizeof(*report), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (report == MAP_FAILED)
+		return 1;
+
+	request = &report->request;
+	if (request->threads_max > __check_subject.threads_max)
+		request->threads_max = __check_subject.threads_max;
+	if (request->extra.threads > request->threads_max)
+		request->extra.threads = request->threads_max;
+
+	if (tutex_init())
+		give_up("the library found no backend");
+	threads_set_up();
+	if (request->replay)
+		tell(&request->schedule);
+	else
+		explore();
+	report->finished = true;
+	_exit(0);
+}

@@ -1,0 +1,438 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * C11's memory model, with vector clocks.
+ *
+ * Memory itself always holds the newest values. Each write is kept with the
+ * bytes that it replaced, so a load that is not bound to know of it can be
+ * given those: a stale read. Two accesses race if neither is known to the
+ * thread of the other, one writes, and one is not atomic.
+ *
+ * Writes and accesses are ranges of bytes, so a word and its halves can be mixed.
+ */
+#include "runtime.h"
+
+#define WRITES_MAX 1024
+#define ACCESSES_MAX 4096
+#define NEVER INT32_MAX
+
+/* For each thread, how many of its accesses are known. */
+typedef int32_t knowledge __attribute__((vector_size(THREADS_MAX * sizeof(int32_t))));
+
+static struct view {
+	knowledge known;
+	knowledge fenced; /* at the last release fence: what a relaxed write passes on */
+	knowledge offered; /* by relaxed reads: what an acquire fence would add */
+} views[THREADS_MAX];
+
+static knowledge fenced_by_all; /* what seq_cst fences pass from one to the next */
+
+static struct write {
+	knowledge released;
+	knowledge seen; /* when each thread first wrote or read it */
+	const char *address;
+	uint64_t replaced;
+	uint8_t size, order;
+	uint8_t passed; /* the threads whose next seq_cst load must come after it */
+	int event;
+} writes[WRITES_MAX];
+
+static struct access {
+	const char *address;
+	uint32_t size;
+	int32_t time;
+	uint8_t thread;
+	bool writes, atomic;
+	int event;
+} accesses[ACCESSES_MAX];
+
+static unsigned int write_count, access_count;
+static struct table plain_words; /* ever accessed without an atomic, in any execution */
+static const char data; /* stands for what the lock guards */
+
+static void learn(knowledge *into, knowledge from)
+{
+	knowledge more = from > *into;
+
+	*into = (from & more) | (*into & ~more);
+}
+
+static bool knows_write(knowledge known, const struct write *write)
+{
+	knowledge reached = known >= write->seen;
+
+	return reached[0] | reached[1] | reached[2] | reached[3];
+}
+
+static bool knows_access(knowledge known, const struct access *access)
+{
+	return known[access->thread] >= access->time;
+}
+
+static bool acquires(int order)
+{
+	return order >= __ATOMIC_CONSUME && order <= __ATOMIC_SEQ_CST && order != __ATOMIC_RELEASE;
+}
+
+static bool releases(int order)
+{
+	return order >= __ATOMIC_RELEASE && order <= __ATOMIC_SEQ_CST;
+}
+
+static int32_t tick(void)
+{
+	return ++views[self->id].known[self->id];
+}
+
+static void see(struct write *write)
+{
+	if (write->seen[self->id] == NEVER)
+		write->seen[self->id] = tick();
+}
+
+/*
+ * The seq_cst operations have one order. It is the order of execution, except
+ * that a load may take any place after the last write that its thread has
+ * passed. So it can overtake a weaker store, as it does on x86.
+ */
+static void pass(const struct write *end)
+{
+	for (struct write *write = writes; run.left.stale_reads && write < end; write++)
+		write->passed |= BIT(self->id);
+}
+
+void order_reset(void)
+{
+	memset(views, 0, sizeof(views));
+	fenced_by_all = (knowledge){ 0 };
+	write_count = 0;
+	access_count = 0;
+}
+
+/* Reads and writes */
+
+/* Which of the @size bytes at @address does @write cover? One bit for each. */
+static unsigned int bytes_of(const struct write *write, const char *address, size_t size)
+{
+	ptrdiff_t offset = write->address - address;
+	unsigned int bytes = BIT(write->size) - 1;
+
+	if (!overlap(write->address, write->size, address, size))
+		return 0;
+	return (offset < 0 ? bytes >> -offset : bytes << offset) & (BIT(size) - 1);
+}
+
+static bool may_miss(const struct write *write, int order)
+{
+	if (write->order == ORDER_PLAIN || knows_write(views[self->id].known, write))
+		return false;
+	return order != __ATOMIC_SEQ_CST || !(write->passed & BIT(self->id)) ||
+	       (write->order != __ATOMIC_SEQ_CST && !knows_write(fenced_by_all, write));
+}
+
+/* Choose how many of the newest writes a load misses. Returns the end of those that it sees. */
+static struct write *choose_horizon(const char *address, size_t size, int order, uint64_t *value)
+{
+	struct write *horizons[8] = { writes + write_count };
+	uint64_t values[8] = { *value };
+	unsigned int count = 1, missed;
+
+	for (struct write *write = horizons[0]; write-- > writes && count < 8;) {
+		unsigned int bytes = bytes_of(write, address, size);
+
+		if (!bytes)
+			continue;
+		if (!may_miss(write, order))
+			break;
+
+		values[count] = values[count - 1];
+		for (size_t i = 0; i < size; i++)
+			if (bytes & BIT(i))
+				((char *)&values[count])[i] =
+					((char *)&write->replaced)[address + i - write->address];
+		horizons[count++] = write;
+	}
+
+	missed = count > 1 ? choose(BIT(count) - 1, 0) : 0;
+	*value = values[missed];
+	return horizons[missed];
+}
+
+/* Read from the newest writes before @horizon. Returns what they released. */
+static knowledge read_from(struct write *horizon, const char *address, size_t size, int *source)
+{
+	unsigned int wanted = BIT(size) - 1;
+	knowledge released = { 0 };
+
+	*source = NO_EVENT;
+	for (struct write *write = horizon; wanted && write-- > writes;) {
+		unsigned int bytes = bytes_of(write, address, size);
+
+		if (!(bytes & wanted))
+			continue;
+		if (*source == NO_EVENT)
+			*source = write->event;
+		wanted &= ~bytes;
+		pass(write + 1);
+		see(write);
+		learn(&released, write->released);
+	}
+	return released;
+}
+
+/* Only an EVENT_READ can be stale: read-modify-writes and the kernel see the newest value. */
+uint64_t order_read(const void *address, size_t size, int order, struct event *event)
+{
+	struct write *end = writes + write_count, *horizon = end;
+	struct view *view = &views[self->id];
+	uint64_t value = peek(address, size);
+
+	event->after = value;
+	if (event->kind == EVENT_READ && run.left.stale_reads && !self->spinning)
+		horizon = choose_horizon(address, size, order, &value);
+
+	learn(acquires(order) ? &view->known : &view->offered,
+	      read_from(horizon, address, size, &event->source));
+	event->before = value;
+
+	if (horizon != end) {
+		run.left.stale_reads--;
+		self->loop.length = 0;
+		event->kind = EVENT_STALE_READ;
+		event->source = horizon->event;
+	}
+	return value;
+}
+
+static bool known_to_all(const struct write *write)
+{
+	for_each_thread(thread)
+		if (thread->status != FINISHED && !knows_write(views[thread->id].known, write))
+			return false;
+	return true;
+}
+
+/* Drop the writes to these bytes that no load can see any more. */
+static void drop_hidden(const char *address, size_t size)
+{
+	unsigned int newer = 0, kept = write_count;
+	bool hidden = false;
+
+	for (unsigned int i = write_count; i--;) {
+		const struct write *write = &writes[i];
+
+		if (write->address >= address && write->address + write->size <= address + size) {
+			if (hidden)
+				continue;
+			hidden = write->size == size &&
+				 (!run.left.stale_reads || ++newer == 8 || known_to_all(write));
+		}
+		if (--kept != i)
+			writes[kept] = *write;
+	}
+	write_count -= kept;
+	if (kept)
+		memmove(writes, writes + kept, write_count * sizeof(*writes));
+}
+
+/* Call before the bytes change. An @update carries on the release of the write that it read. */
+void order_write(const void *address, size_t size, int order, bool update, struct event *event)
+{
+	const struct view *view = &views[self->id];
+	struct write write = {
+		.seen = { NEVER, NEVER, NEVER, NEVER },
+		.address = address,
+		.replaced = peek(address, size),
+		.size = size,
+		.order = order,
+		.event = event_number(event),
+	};
+	int source;
+
+	if (update)
+		write.released = read_from(writes + write_count, address, size, &source);
+	see(&write);
+	learn(&write.released, releases(order) ? view->known : view->fenced);
+
+	if (write_count == WRITES_MAX)
+		give_up("it writes to too many words");
+	writes[write_count++] = write;
+	if (order == __ATOMIC_SEQ_CST)
+		pass(writes + write_count);
+	drop_hidden(address, size);
+}
+
+void order_fence(int order)
+{
+	struct view *view = &views[self->id];
+
+	if (acquires(order))
+		learn(&view->known, view->offered);
+	if (order == __ATOMIC_SEQ_CST) {
+		for (struct write *write = writes; write < writes + write_count; write++)
+			if (write->order == __ATOMIC_SEQ_CST)
+				see(write);
+		pass(writes + write_count);
+		learn(&view->known, fenced_by_all);
+		fenced_by_all = view->known;
+	}
+	if (releases(order))
+		view->fenced = view->known;
+}
+
+/* Races */
+
+static uint64_t word_key(const void *address)
+{
+	return mix(0, (uintptr_t)address / 8);
+}
+
+size_t order_plain_words(void)
+{
+	return plain_words.count;
+}
+
+static void note_race(const struct access *rival)
+{
+	if (tracing)
+		report->found.lacks_acquire = knows_access(views[self->id].offered, rival);
+	fail(rival->address == &data ? FAULT_WEAK_ORDER : FAULT_DATA_RACE, rival->event);
+}
+
+void order_check_race(const void *address, size_t size, bool is_write, bool atomic,
+		      const struct event *event)
+{
+	const struct access mine = {
+		address, size, tick(), self->id, is_write, atomic, event_number(event)
+	};
+	unsigned int kept = 0;
+
+	if (run.lenient)
+		return;
+	if (!atomic && (self->stack_escaped || !within(&stacks[self->id], address)))
+		for (size_t offset = 0; offset < size; offset += 8)
+			table_raise(&plain_words, word_key(mine.address + offset), 0);
+
+	for (unsigned int i = 0; i < access_count; i++) {
+		const struct access *old = &accesses[i];
+
+		if (overlap(old->address, old->size, address, size)) {
+			if (!knows_access(views[self->id].known, old)) {
+				if ((is_write || old->writes) && !(atomic && old->atomic))
+					note_race(old);
+			} else if (old->address == address && old->size <= size &&
+				   is_write >= old->writes && atomic <= old->atomic) {
+				continue; /* whatever would race with that, races with this */
+			}
+		}
+		if (kept++ != i)
+			accesses[kept - 1] = *old;
+	}
+
+	if (kept == ACCESSES_MAX)
+		give_up("it uses too many words");
+	accesses[kept] = mine;
+	access_count = kept + 1;
+}
+
+/* The critical section. */
+void order_use_data(bool is_write, const struct event *event)
+{
+	order_check_race(&data, sizeof(data), is_write, false, event);
+}
+
+void order_forget(const char *start, const char *end)
+{
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < access_count; i++)
+		if (accesses[i].address < start || accesses[i].address >= end)
+			accesses[kept++] = accesses[i];
+	access_count = kept;
+
+	kept = 0;
+	for (unsigned int i = 0; i < write_count; i++)
+		if (writes[i].address < start || writes[i].address >= end)
+			writes[kept++] = writes[i];
+	write_count = kept;
+}
+
+/* Hashing. The times themselves do not matter: only who knows of what. */
+
+static uint64_t write_names[WRITES_MAX];
+
+/* By its place, and how many later writes there are to it. */
+static void name_writes(void)
+{
+	for (unsigned int i = 0; i < write_count; i++) {
+		uint64_t later = 0;
+
+		for (unsigned int j = i + 1; j < write_count; j++)
+			later += overlap(writes[i].address, writes[i].size, writes[j].address,
+					 writes[j].size);
+		write_names[i] = mix((uintptr_t)writes[i].address, later << 4 | writes[i].size);
+	}
+}
+
+/* A hash of all who know of @fact, or 0 if every thread does. */
+static uint64_t knowers_hash(const struct write *fact)
+{
+	unsigned int set = knows_write(fenced_by_all, fact);
+	bool all = true;
+	uint64_t hash;
+
+	for_each_thread(thread) {
+		const struct view *view = &views[thread->id];
+
+		set <<= 2;
+		if (thread->status == FINISHED)
+			continue;
+		if (knows_write(view->known, fact)) {
+			set |= 2 | knows_write(view->fenced, fact);
+		} else {
+			set |= knows_write(view->offered, fact);
+			all = false;
+		}
+	}
+	if (all)
+		return 0;
+
+	hash = mix(0, set);
+	for (unsigned int i = 0; i < write_count; i++)
+		if (knows_write(writes[i].released, fact))
+			hash += write_names[i];
+	return hash;
+}
+
+/* Could a later access race with @access? */
+static bool at_risk(const struct access *access)
+{
+	if (access->atomic)
+		return table_has(&plain_words, word_key(access->address));
+	return threads[access->thread].stack_escaped ||
+	       !within(&stacks[access->thread], access->address);
+}
+
+uint64_t order_hash(void)
+{
+	uint64_t hash = 0, knowers;
+
+	name_writes();
+	for (const struct access *access = accesses; access < accesses + access_count; access++) {
+		struct write fact = { .seen = { NEVER, NEVER, NEVER, NEVER } };
+
+		fact.seen[access->thread] = access->time;
+		knowers = at_risk(access) ? knowers_hash(&fact) : 0;
+		if (knowers)
+			hash += mix(knowers + (uintptr_t)access->address,
+				    access->size << 2 | access->writes << 1 | access->atomic);
+	}
+
+	for (unsigned int i = 0; run.left.stale_reads && i < write_count; i++) {
+		knowers = knowers_hash(&writes[i]);
+		if (knowers)
+			hash += mix(mix(knowers,
+					write_names[i] + writes[i].order * 16 + writes[i].passed),
+				    writes[i].replaced);
+	}
+	return hash;
+}

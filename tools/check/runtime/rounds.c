@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What each thread does: take the lock, use the data that it guards, and release it. */
+#include "../prelude.h"
+#include "runtime.h"
+
+#pragma weak check_try_lock
+#pragma weak check_read_lock
+#pragma weak check_read_unlock
+
+EXPORT int check_thread(void)
+{
+	return self ? (int)self->id : 0;
+}
+
+/* Between calls, a thread's stack holds nothing of the lock's, so its history can start afresh. */
+static void begin(enum phase phase)
+{
+	self->phase = phase;
+	self->history = 0;
+	self->stack_escaped = false;
+	self->kernel_entries = 0;
+}
+
+static void come_back(void)
+{
+	settle();
+	self->stack_floor = __builtin_frame_address(0);
+	self->loop.length = 0;
+	self->spinning = 0;
+	note_progress();
+	script_note_return();
+}
+
+static enum role choose_role(void)
+{
+	unsigned int roles = BIT(ROLE_LOCK);
+
+	if (check_try_lock)
+		roles |= BIT(ROLE_TRY);
+	if (check_read_lock && check_read_unlock)
+		roles |= BIT(ROLE_READ);
+	return choose(roles, ROLE_LOCK);
+}
+
+static bool take(void)
+{
+	bool taken = true;
+
+	self->role = choose_role();
+	run.had_readers |= self->role == ROLE_READ;
+	begin(LOCKING);
+	trace(EVENT_CALL, NULL, 0, 0)->after = self->role;
+
+	if (self->role == ROLE_TRY && check_try_lock)
+		taken = check_try_lock(__check_subject.lock);
+	else if (self->role == ROLE_READ && check_read_lock)
+		check_read_lock(__check_subject.lock);
+	else
+		__check_subject.take(__check_subject.lock);
+	come_back();
+	return taken;
+}
+
+static void hold(void)
+{
+	static int entered[THREADS_MAX];
+	struct event *event = trace(EVENT_ENTER, NULL, 0, 0);
+
+	event->after = self->role;
+	entered[self->id] = event_number(event);
+	for_each_thread(other)
+		if (other->phase == INSIDE && (self->role != ROLE_READ || other->role != ROLE_READ))
+			fail(FAULT_TWO_HOLDERS, entered[other->id]);
+
+	begin(INSIDE);
+	run.last_owner = self->id;
+	run.entries++;
+	order_use_data(self->role != ROLE_READ, event);
+
+	/* A critical section may take any time, so a switch here counts as no preemption. */
+	reschedule();
+}
+
+static void release(void)
+{
+	begin(UNLOCKING);
+	trace(EVENT_UNLOCK, NULL, 0, 0);
+	if (self->role == ROLE_READ && check_read_unlock)
+		check_read_unlock(__check_subject.lock);
+	else
+		__check_subject.release(__check_subject.lock);
+	come_back();
+	trace(EVENT_RETURN, NULL, 0, 0);
+}
+
+/* As a count of references under the lock would tell it. Readers could not keep such a count. */
+static bool is_last_user(void)
+{
+	if (run.last_owner != (int)self->id || self->phase != UNLOCKING || run.had_readers)
+		return false;
+
+	for_each_thread(other)
+		if (other != self && other->status != FINISHED &&
+		    (other->phase != UNLOCKING || other->round < run.bounds.rounds))
+			return false;
+	return true;
+}
+
+static bool wants_more(void)
+{
+	return self->round < run.bounds.rounds && !choose(BIT(0) | BIT(1), 0);
+}
+
+void play_rounds(void)
+{
+	do {
+		self->round++;
+		if (take()) {
+			hold();
+			release();
+		} else {
+			trace(EVENT_GIVE_UP, NULL, 0, 0);
+		}
+	} while (wants_more());
+
+	if (!report->request.never_freed && is_last_user()) {
+		run.lock_freed = true;
+		trace(EVENT_FREE_LOCK, NULL, 0, 0);
+	}
+	self->status = FINISHED;
+	reschedule();
+	__builtin_unreachable();
+}

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * A depth-first search of the choices. Each execution repeats those of the one
+ * before up to the last that has an untried option, and is cut short if it
+ * comes to a state that has been seen.
+ */
+#include "runtime.h"
+
+#define CHOICES_MAX 65536
+#define SHORTENING_WORK 1500000
+
+static struct choice {
+	uint8_t taken, usual;
+	uint16_t untried;
+} path[CHOICES_MAX];
+
+static unsigned int path_length, position;
+static struct table visited;
+static const struct schedule *followed; /* if set, there is no search */
+static unsigned int departed;
+static unsigned int cost_to_beat; /* if not 0, a fault is known and a shorter story is sought */
+
+static unsigned int follow_choice(unsigned int options, unsigned int usual)
+{
+	const struct departure *next = &followed->departures[departed];
+	unsigned int choice = position++;
+
+	if (departed == followed->length || next->choice != choice)
+		return usual;
+	if (next->option >= 16 || !(options & BIT(next->option)))
+		give_up("that schedule does not fit this file, compiler and options");
+	departed++;
+	return next->option;
+}
+
+/* One of the set @options, which includes @usual. */
+unsigned int choose(unsigned int options, unsigned int usual)
+{
+	if (run.script || run.fair)
+		return usual;
+	if (followed)
+		return follow_choice(options, usual);
+
+	if (position == path_length) {
+		if (path_length == CHOICES_MAX)
+			give_up("one execution is too long: ask for fewer rounds");
+		path[path_length++] = (struct choice){ usual, usual, options & ~BIT(usual) };
+	}
+	return path[position++].taken;
+}
+
+/* 0 for the usual course of things, or one of @options. */
+unsigned int choose_surprise(unsigned int options)
+{
+	unsigned int option = choose(run.left.surprises ? options | 1 : 1, 0);
+
+	run.left.surprises -= !!option;
+	observe(option);
+	return option;
+}
+
+/* Is this execution past what the one before it did? */
+bool search_at_frontier(void)
+{
+	return !followed && position == path_length;
+}
+
+/* How hard this execution's story would be to read. */
+static unsigned int cost(void)
+{
+	return 1 + run.length + 2 * (run.bounds.preemptions - run.left.preemptions) +
+	       8 * (run.bounds.surprises - run.left.surprises) +
+	       8 * (run.bounds.stale_reads - run.left.stale_reads);
+}
+
+/* End this execution if all that can follow from here has been tried. */
+void search_visit(bool preempting)
+{
+	uint32_t merit = run.left.preemptions;
+	uint64_t state;
+
+	if (!search_at_frontier())
+		return;
+
+	state = mix(threads_hash(), cells_hash());
+	state = mix(state, order_hash());
+	state = mix(state, heap_hash());
+	state = mix(state, preempting ? self->id : THREADS_MAX);
+	state = mix(state, run.left.surprises << 16 | run.left.stale_reads);
+	if (cost_to_beat) {
+		if (cost() >= cost_to_beat)
+			end_execution();
+		state = mix(state, merit);
+		merit = ~cost();
+	}
+	if (!table_raise(&visited, state, merit))
+		end_execution();
+}
+
+static bool backtrack(void)
+{
+	for (path_length = position; path_length; path_length--) {
+		struct choice *last = &path[path_length - 1];
+
+		if (last->untried) {
+			last->taken = __builtin_ctz(last->untried);
+			last->untried &= last->untried - 1;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void save_path(struct schedule *schedule)
+{
+	schedule->length = 0;
+	for (unsigned int i = 0; i < position; i++) {
+		if (path[i].taken == path[i].usual)
+			continue;
+		if (schedule->length == DEPARTURES_MAX)
+			give_up("a fault was found, but its schedule is too long to tell");
+		schedule->departures[schedule->length++] = (struct departure){ i, path[i].taken };
+	}
+}
+
+static void start_over(void)
+{
+	table_clear(&visited);
+	path_length = 0;
+}
+
+static void execute_path(const struct schedule *kind)
+{
+	position = 0;
+	execute(kind);
+}
+
+/* The last execution failed. Tell the shortest that fails in the same way. */
+static void tell_shortest(const struct schedule *kind)
+{
+	uint64_t work_limit = work + SHORTENING_WORK;
+	struct schedule best = *kind;
+	enum fault fault = run.fault;
+
+	save_path(&best);
+	cost_to_beat = cost();
+	start_over();
+
+	/* Each endless loop takes a second to recognise. */
+	for (bool more = fault != FAULT_ENDLESS_LOOP; more;
+	     more = backtrack() && work < work_limit) {
+		execute_path(kind);
+		if (run.fault == fault && cost() < cost_to_beat) {
+			save_path(&best);
+			cost_to_beat = cost();
+		}
+	}
+	cost_to_beat = 0;
+	tell(&best);
+}
+
+/* True if all of @kind's bounds were explored. False after a fault, or at @work_limit. */
+bool search(const struct schedule *kind, uint64_t work_limit, uint64_t *states)
+{
+	size_t plain_words;
+
+	/* States that order_hash() took for one may be two, once it knows of more plain words. */
+	do {
+		plain_words = order_plain_words();
+		start_over();
+		do {
+			execute_path(kind);
+			if (run.fault) {
+				tell_shortest(kind);
+				return false;
+			}
+			if (work > work_limit)
+				return false;
+		} while (backtrack());
+	} while (plain_words != order_plain_words());
+
+	*states = visited.count;
+	return true;
+}
+
+void follow(const struct schedule *schedule)
+{
+	followed = schedule;
+	departed = 0;
+	execute_path(schedule);
+	followed = NULL;
+	if (departed < schedule->length)
+		give_up("that schedule does not fit this file, compiler and options");
+}

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* System calls, the library's and the file's own, put to the model of the kernel. */
+#include <errno.h>
+#include <linux/futex.h>
+#include <stdarg.h>
+#include <sys/syscall.h>
+
+#include "rules.h"
+#include "runtime.h"
+
+#define DEVICE_FD 56
+
+static void *pointer(__u64 address)
+{
+	return (void *)(uintptr_t)address;
+}
+
+static uint64_t deadline_of(const struct tutex_deadline *deadline, __u32 flags)
+{
+	return flags & TUTEX_TIMED ? nanoseconds(deadline->sec, deadline->nsec) : NO_DEADLINE;
+}
+
+/* The module's ioctls */
+
+static int wait_on(const struct tutex_wait_args *args)
+{
+	if (!tutex_wait_valid(args) || !tutex_word_aligned(args->word, args->flags))
+		return -EINVAL;
+	return kernel_wait(pointer(args->word), tutex_word_bytes(args->flags), args->expected,
+			   args->bitset, deadline_of(&args->deadline, args->flags));
+}
+
+static int wake(const struct tutex_wake_args *args)
+{
+	if (!tutex_wake_valid(args) || !tutex_word_aligned(args->word, args->flags))
+		return -EINVAL;
+	return kernel_wake(pointer(args->word), args->count, args->bitset);
+}
+
+static int wake_many(const struct tutex_wake_many_args *args)
+{
+	const __u64 *words = pointer(args->words);
+	int woken = 0;
+
+	if (!tutex_wake_many_valid(args))
+		return -EINVAL;
+	for (__u32 i = 0; i < args->n; i++)
+		woken += kernel_wake(pointer(words[i]), args->count, TUTEX_BITSET_ANY);
+	return woken;
+}
+
+static int wake_op(const struct tutex_wake_op_args *args)
+{
+	if (!tutex_wake_op_valid(args))
+		return -EINVAL;
+	return kernel_wake_op(pointer(args->word), args->count, pointer(args->op_word),
+			      args->op_count, &args->operation);
+}
+
+static int swap(const struct tutex_swap_args *args)
+{
+	if (!tutex_swap_valid(args))
+		return -EINVAL;
+	kernel_wake(pointer(args->wake_word), 1, TUTEX_BITSET_ANY);
+	return wait_on(&args->wait);
+}
+
+static int requeue(const struct tutex_requeue_args *args)
+{
+	uint64_t expected = args->expected;
+
+	if (!tutex_requeue_valid(args))
+		return -EINVAL;
+	return kernel_requeue(pointer(args->from), tutex_word_bytes(args->flags),
+			      args->flags & TUTEX_COMPARE ? &expected : NULL, pointer(args->to),
+			      args->wake_count, args->move_count);
+}
+
+static int acquire(const struct tutex_acquire_args *args)
+{
+	if (!tutex_acquire_valid(args))
+		return -EINVAL;
+	return kernel_acquire(pointer(args->word), deadline_of(&args->deadline, args->flags),
+			      args->flags & TUTEX_LIFO);
+}
+
+static int release(const struct tutex_word_args *args)
+{
+	return tutex_release_valid(args) ? kernel_release(pointer(args->word), args->flags) :
+					   -EINVAL;
+}
+
+static int count_waiters(const struct tutex_word_args *args)
+{
+	if (!tutex_waiters_valid(args))
+		return -EINVAL;
+	return kernel_waiters(pointer(args->word), args->flags & TUTEX_SEMAPHORE);
+}
+
+static int device_call(unsigned int command, void *args)
+{
+	switch (command) {
+	case TUTEX_IOC_WAIT:
+		return wait_on(args);
+	case TUTEX_IOC_WAKE:
+		return wake(args);
+	case TUTEX_IOC_WAKE_ONE:
+		return wake(
+			&(struct tutex_wake_args){ (uintptr_t)args, 1, TUTEX_BITSET_ANY, 0, 0 });
+	case TUTEX_IOC_WAKE_MANY:
+		return wake_many(args);
+	case TUTEX_IOC_WAKE_OP:
+		return wake_op(args);
+	case TUTEX_IOC_SWAP:
+		return swap(args);
+	case TUTEX_IOC_REQUEUE:
+		return requeue(args);
+	case TUTEX_IOC_ACQUIRE:
+		return acquire(args);
+	case TUTEX_IOC_RELEASE:
+		return release(args);
+	case TUTEX_IOC_WAITERS:
+		return count_waiters(args);
+	default:
+		give_up("it uses tutex_wait_any(), a watch or the counters, which the checker does not model");
+	}
+}
+
+/* futex(2) */
+
+static int futex_wait(const long *args, uint32_t bitset, uint64_t origin)
+{
+	const struct timespec *timeout = pointer(args[3]);
+	uint64_t deadline = NO_DEADLINE;
+
+	if (timeout) {
+		if (!tutex_deadline_valid(&(struct tutex_deadline){ timeout->tv_sec,
+								    timeout->tv_nsec },
+					  TUTEX_TIMED))
+			return -EINVAL;
+		deadline = nanoseconds(timeout->tv_sec, timeout->tv_nsec);
+	}
+	return kernel_wait(pointer(args[0]), 4, (uint32_t)args[2], bitset,
+			   deadline == NO_DEADLINE ? deadline : origin + deadline);
+}
+
+static int futex_wake_op(const long *args)
+{
+	uint32_t code = args[5];
+	struct tutex_operation operation = {
+		.op = code >> 28 & 7,
+		.operand = (int32_t)(code << 8) >> 20,
+		.cmp = code >> 24 & 15,
+		.comparand = (int32_t)(code << 20) >> 20,
+	};
+
+	if (operation.op > TUTEX_OP_XOR || operation.cmp > TUTEX_CMP_GE)
+		return -ENOSYS;
+	if (code >> 28 & FUTEX_OP_OPARG_SHIFT)
+		operation.operand = (int32_t)BIT(operation.operand & 31);
+	return kernel_wake_op(pointer(args[0]), (int)args[2] ?: 1, pointer(args[4]),
+			      (int)args[3] ?: 1, &operation);
+}
+
+static int call_futex(const long *args)
+{
+	int command = (int)args[1] & FUTEX_CMD_MASK, count = (int)args[2];
+	uint64_t third = (uint32_t)args[5];
+
+	if (args[0] % 4)
+		return -EINVAL;
+
+	switch (command) {
+	case FUTEX_WAIT:
+		return futex_wait(args, TUTEX_BITSET_ANY, run.now);
+	case FUTEX_WAIT_BITSET:
+		return third ? futex_wait(args, third, 0) : -EINVAL;
+	case FUTEX_WAKE:
+		return kernel_wake(pointer(args[0]), count > 0 ? count : 1, TUTEX_BITSET_ANY);
+	case FUTEX_WAKE_BITSET:
+		return third ? kernel_wake(pointer(args[0]), count > 0 ? count : 1, third) :
+			       -EINVAL;
+	case FUTEX_REQUEUE:
+	case FUTEX_CMP_REQUEUE:
+		return kernel_requeue(pointer(args[0]), 4, command == FUTEX_REQUEUE ? NULL : &third,
+				      pointer(args[4]), count, (int)args[3]);
+	case FUTEX_WAKE_OP:
+		return futex_wake_op(args);
+	default:
+		give_up("it uses a futex operation that the checker does not model");
+	}
+}
+
+static long system_call(long number, const long *args)
+{
+	if (number == SYS_ioctl && (unsigned int)args[1] == TUTEX_IOC_INFO) {
+		*(struct tutex_info *)pointer(args[2]) =
+			(struct tutex_info){ .abi_version = TUTEX_ABI_VERSION };
+		return 0;
+	}
+	/* Before the threads start, the library opens the device. */
+	if (!self)
+		return number == SYS_openat || number == SYS_fcntl ? DEVICE_FD : 0;
+	/* It opens it again only to map the hints. With none, every wake comes to us. */
+	if (number == SYS_openat)
+		return -ENODEV;
+	if (number == SYS_gettid)
+		return 1 + self->id;
+
+	self->kernel_entries++;
+	if (number == SYS_ioctl)
+		return device_call(args[1], pointer(args[2]));
+	if (number == SYS_futex)
+		return call_futex(args);
+	if (number == SYS_sched_yield)
+		return 0;
+	give_up("it makes a system call that the checker does not model");
+}
+
+EXPORT long __wrap_tutex_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+	return system_call(number, (long[]){ a, b, c, d, e, f });
+}
+
+EXPORT long __wrap_syscall(long number, ...)
+{
+	long args[6], ret;
+	va_list list;
+
+	va_start(list, number);
+	for (int i = 0; i < 6; i++)
+		args[i] = va_arg(list, long);
+	va_end(list);
+
+	ret = system_call(number, args);
+	if (ret >= 0)
+		return ret;
+	errno = (int)-ret;
+	return -1;
+}

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The threads as contexts, and the beginning and end of an execution. */
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <asm/hwcap2.h>
+#include <asm/prctl.h>
+#endif
+
+#include "runtime.h"
+
+#define STACK_SIZE (256 << 10)
+#define GUARD_SIZE (64 << 10)
+#define LOCALS_MAX (64 << 10)
+#define WATCHDOG_US 300000
+
+struct execution run;
+struct thread threads[THREADS_MAX];
+struct thread *self;
+uint64_t work;
+struct region stacks[THREADS_MAX], locals[THREADS_MAX];
+
+/*
+ * Each context borrows the thread pointer of a real thread that never runs, so
+ * it has its own errno and thread-local variables. All of this is static, to
+ * have the same addresses in every run.
+ */
+static struct home {
+	char guard[GUARD_SIZE];
+	char stack[STACK_SIZE];
+	char lender_stack[STACK_SIZE];
+	char first_locals[LOCALS_MAX];
+	struct tutex_context context;
+	void *thread_pointer;
+} __attribute__((aligned(GUARD_SIZE))) homes[THREADS_MAX];
+
+static struct tutex_context explorer;
+static void *explorer_thread_pointer;
+static sem_t lent;
+
+static void set_thread_pointer(void *pointer)
+{
+#ifdef __x86_64__
+	static int direct = -1;
+
+	if (direct < 0)
+		direct = !!(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE);
+	if (direct)
+		__asm__ volatile("wrfsbase %0" : : "r"(pointer) : "memory");
+	else
+		syscall(SYS_arch_prctl, ARCH_SET_FS, pointer);
+#else
+	__asm__ volatile("msr tpidr_el0, %0" : : "r"(pointer) : "memory");
+#endif
+}
+
+/* The first object is the program itself. */
+static int find_locals(struct dl_phdr_info *info, size_t size, void *arg)
+{
+	struct region *region = arg;
+
+	for (int i = 0; i < info->dlpi_phnum; i++)
+		if (info->dlpi_phdr[i].p_type == PT_TLS)
+			*region = (struct region){ (uintptr_t)info->dlpi_tls_data,
+						   info->dlpi_phdr[i].p_memsz };
+	return 1;
+}
+
+static void *lend(void *arg)
+{
+	struct home *home = arg;
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, NULL);
+	home->thread_pointer = __builtin_thread_pointer();
+	dl_iterate_phdr(find_locals, &locals[home - homes]);
+	sem_post(&lent);
+	while (sigsuspend(&all))
+		;
+	return NULL;
+}
+
+static void set_up_home(unsigned int id)
+{
+	struct home *home = &homes[id];
+	pthread_attr_t attributes;
+	pthread_t lender;
+	int err;
+
+	mprotect(home->guard, sizeof(home->guard), PROT_NONE);
+	stacks[id] = (struct region){ (uintptr_t)home->stack, sizeof(home->stack) };
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstack(&attributes, home->lender_stack, sizeof(home->lender_stack));
+	err = pthread_create(&lender, &attributes, lend, home);
+	if (err && err != EINVAL)
+		give_up("cannot start a thread");
+	if (err || sem_wait(&lent) || locals[id].size > LOCALS_MAX)
+		give_up("its thread-local variables take more than 64 KiB");
+	memcpy(home->first_locals, (void *)locals[id].start, locals[id].size);
+}
+
+static void on_crash(int number, siginfo_t *info, void *context)
+{
+	static bool crashing;
+
+	if (!self)
+		give_up("it crashed the checker, perhaps by writing to memory that is not its own");
+
+	/* Looking for the source line of a wild jump can crash again. */
+	if (crashing) {
+		crashing = false;
+		crash("follows a wild pointer");
+	}
+	crashing = true;
+	trace(EVENT_CRASH, NULL, 0, 0);
+	crashing = false;
+
+	if (number == SIGFPE)
+		crash("divides by zero");
+	if (number != SIGSEGV && number != SIGBUS)
+		crash("runs into a trap");
+	if (overlap(info->si_addr, 1, homes[self->id].guard, GUARD_SIZE))
+		crash("overflows its stack");
+	crash((uintptr_t)info->si_addr < 4096 && info->si_code != SI_KERNEL ?
+		      "follows a null pointer" :
+		      "follows a wild pointer");
+}
+
+/* A loop that touches no shared memory never calls us, so only a timer can end it. */
+static void on_tick(int number, siginfo_t *info, void *context)
+{
+	static uint64_t work_before;
+	static unsigned int ticks;
+
+	ticks = self && work == work_before ? ticks + 1 : 0;
+	work_before = work;
+	if (ticks == 2) {
+		ticks = 0;
+		fail(FAULT_ENDLESS_LOOP, NO_EVENT);
+	}
+}
+
+static void catch_signals(void)
+{
+	static const int crashes[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
+	static const struct itimerval ticks = { { 0, WATCHDOG_US }, { 0, WATCHDOG_US } };
+	static char signal_stack[STACK_SIZE];
+	/* The handlers switch away and never return, so they must leave nothing blocked. */
+	struct sigaction action = { .sa_sigaction = on_crash,
+				    .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART };
+
+	sigaltstack(&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof(signal_stack) }, NULL);
+	for (size_t i = 0; i < sizeof(crashes) / sizeof(*crashes); i++)
+		sigaction(crashes[i], &action, NULL);
+	action.sa_sigaction = on_tick;
+	sigaction(SIGPROF, &action, NULL);
+	setitimer(ITIMER_PROF, &ticks, NULL);
+}
+
+void threads_set_up(void)
+{
+	explorer_thread_pointer = __builtin_thread_pointer();
+	sem_init(&lent, 0, 0);
+	for (unsigned int id = 0; id < THREADS_MAX; id++)
+		set_up_home(id);
+	catch_signals();
+}
+
+static void start_thread(void *arg)
+{
+	errno = 0;
+	play_rounds();
+}
+
+static void reset_thread(struct thread *thread)
+{
+	unsigned int id = thread - threads;
+	struct home *home = &homes[id];
+
+	memset(thread, 0, offsetof(struct thread, loop.ops));
+	thread->id = id;
+	thread->just_chosen = true;
+	thread->stack_noted = home->stack + STACK_SIZE;
+	thread->stack_floor = thread->stack_noted;
+	thread->calls[0] = (struct call){ .floor = thread->stack_noted };
+	memcpy((void *)locals[id].start, home->first_locals, locals[id].size);
+	tutex_context_init(&home->context, home->stack, STACK_SIZE, start_thread, NULL);
+}
+
+/* Run the threads from the start, until they finish, fail or are cut short. */
+void execute(const struct schedule *kind)
+{
+	access_reset();
+	cells_restore();
+	run = (struct execution){
+		.bounds = kind->bounds,
+		.left = kind->bounds,
+		.script = kind->script,
+		.lenient = kind->lenient,
+		.now = 1000 * NS_PER_SECOND,
+		.last_owner = -1,
+	};
+	order_reset();
+	heap_reset();
+	for_each_thread(thread)
+		reset_thread(thread);
+
+	work++;
+	self = threads;
+	set_thread_pointer(homes->thread_pointer);
+	tutex_context_switch(&explorer, &homes->context);
+	set_thread_pointer(explorer_thread_pointer);
+}
+
+void switch_to(struct thread *thread)
+{
+	struct thread *from = self;
+
+	if (thread == from)
+		return;
+
+	from->clock_reads = 0;
+	self = thread;
+	set_thread_pointer(homes[thread->id].thread_pointer);
+	tutex_context_switch(&homes[from->id].context, &homes[thread->id].context);
+}
+
+void end_execution(void)
+{
+	struct home *home = &homes[self->id];
+
+	if (tracing)
+		report->found.culprit = self->id;
+	self = NULL;
+	tutex_context_exit(&home->context, &explorer);
+}
+
+/* Returns only from a lesser fault, in a lenient execution. */
+void fail(enum fault fault, int rival)
+{
+	if (run.lenient && fault < FAULT_TWO_HOLDERS)
+		return;
+
+	run.fault = fault;
+	if (tracing)
+		report->found.rival = rival;
+	end_execution();
+}
+
+/* @message follows the thread's name. The last event says where. */
+void crash(const char *message)
+{
+	if (tracing)
+		snprintf(report->found.message, sizeof(report->found.message), "%s", message);
+	run.fault = FAULT_CRASH;
+	end_execution();
+}

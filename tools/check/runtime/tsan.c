@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The calls that -fsanitize=thread puts in the code. Before main(), they only do the access. */
+#include "../prelude.h"
+#include "runtime.h"
+
+/* The compiler may add flags of its own above these bits. */
+#define ORDER_MASK 7
+
+static uint64_t load(uintptr_t site, const void *address, size_t size, int order)
+{
+	if (!self)
+		return peek(address, size);
+
+	order &= ORDER_MASK;
+	step(site, address, size);
+	return atomic_read(address, size, order, trace_step(EVENT_READ, address, size, order));
+}
+
+static void store(uintptr_t site, void *address, size_t size, uint64_t value, int order)
+{
+	if (!self) {
+		poke(address, size, value);
+		return;
+	}
+
+	order &= ORDER_MASK;
+	step(site, address, size);
+	atomic_write(address, size, value, order, trace_step(EVENT_WRITE, address, size, order));
+}
+
+static uint64_t update(uintptr_t site, void *address, size_t size, enum operation operation,
+		       uint64_t operand, int order)
+{
+	if (!self) {
+		uint64_t before = peek(address, size);
+
+		poke(address, size, apply(operation, before, operand));
+		return before;
+	}
+
+	order &= ORDER_MASK;
+	step(site, address, size);
+	return atomic_update(address, size, operation, operand, order,
+			     trace_step(EVENT_UPDATE, address, size, order));
+}
+
+EXPORT bool __check_weak_fails(const volatile void *word, unsigned int size)
+{
+	if (!self || !choose_surprise(BIT(1)))
+		return false;
+
+	settle();
+	trace(EVENT_WEAK_FAILS, (const void *)word, size, 0);
+	self->loop.length = 0;
+	return true;
+}
+
+/* Returns what it found. A retry with another @expected is not a turn of a spin loop. */
+static uint64_t compare_and_swap(uintptr_t site, void *address, size_t size, uint64_t expected,
+				 uint64_t desired, int success, int failure)
+{
+	struct event *event;
+	uint64_t found;
+
+	if (self)
+		step(mix(site, expected), address, size);
+	found = peek(address, size);
+	if (!self) {
+		poke(address, size, found == expected ? desired : found);
+	} else if (found == expected) {
+		event = trace_step(EVENT_UPDATE, address, size, success & ORDER_MASK);
+		atomic_update(address, size, OP_SET, desired, success & ORDER_MASK, event);
+	} else {
+		event = trace_step(EVENT_CAS_FAILS, address, size, failure & ORDER_MASK);
+		atomic_read(address, size, failure & ORDER_MASK, event);
+		event->after = expected;
+	}
+	return found;
+}
+
+static bool compare_and_tell(uintptr_t site, void *address, size_t size, void *seen,
+			     uint64_t desired, int success, int failure)
+{
+	uint64_t expected = peek(seen, size);
+	uint64_t found = compare_and_swap(site, address, size, expected, desired, success, failure);
+
+	if (found == expected)
+		return true;
+
+	if (self && !within(&stacks[self->id], seen))
+		bulk_access(seen, size, true);
+	poke(seen, size, found);
+	return false;
+}
+
+#define DEFINE_UPDATE(bits, name, operation)                                                      \
+	EXPORT uint##bits##_t __tsan_atomic##bits##_##name(void *address, uint##bits##_t operand, \
+							   int order)                             \
+	{                                                                                         \
+		return update(CALLER, address, (bits) / 8, operation, operand, order);            \
+	}
+
+#define DEFINE_ATOMICS(bits)                                                                       \
+	EXPORT uint##bits##_t __tsan_atomic##bits##_load(const void *address, int order)           \
+	{                                                                                          \
+		return load(CALLER, address, (bits) / 8, order);                                   \
+	}                                                                                          \
+	EXPORT void __tsan_atomic##bits##_store(void *address, uint##bits##_t value, int order)    \
+	{                                                                                          \
+		store(CALLER, address, (bits) / 8, value, order);                                  \
+	}                                                                                          \
+	EXPORT uint##bits##_t __tsan_atomic##bits##_compare_exchange_val(void *address,            \
+									 uint##bits##_t expected,  \
+									 uint##bits##_t desired,   \
+									 int success, int failure) \
+	{                                                                                          \
+		return compare_and_swap(CALLER, address, (bits) / 8, expected, desired, success,   \
+					failure);                                                  \
+	}                                                                                          \
+	EXPORT int __tsan_atomic##bits##_compare_exchange_strong(void *address, void *seen,        \
+								 uint##bits##_t desired,           \
+								 int success, int failure)         \
+	{                                                                                          \
+		return compare_and_tell(CALLER, address, (bits) / 8, seen, desired, success,       \
+					failure);                                                  \
+	}                                                                                          \
+	EXPORT int __tsan_atomic##bits##_compare_exchange_weak(void *address, void *seen,          \
+							       uint##bits##_t desired,             \
+							       int success, int failure)           \
+	{                                                                                          \
+		return !__check_weak_fails(address, (bits) / 8) &&                                 \
+		       compare_and_tell(CALLER, address, (bits) / 8, seen, desired, success,       \
+					failure);                                                  \
+	}                                                                                          \
+	DEFINE_UPDATE(bits, exchange, OP_SET)                                                      \
+	DEFINE_UPDATE(bits, fetch_add, OP_ADD)                                                     \
+	DEFINE_UPDATE(bits, fetch_sub, OP_SUB)                                                     \
+	DEFINE_UPDATE(bits, fetch_and, OP_AND)                                                     \
+	DEFINE_UPDATE(bits, fetch_or, OP_OR)                                                       \
+	DEFINE_UPDATE(bits, fetch_xor, OP_XOR)                                                     \
+	DEFINE_UPDATE(bits, fetch_nand, OP_NAND)
+
+DEFINE_ATOMICS(8);
+DEFINE_ATOMICS(16);
+DEFINE_ATOMICS(32);
+DEFINE_ATOMICS(64);
+
+EXPORT void __tsan_atomic_thread_fence(int order)
+{
+	if (!self)
+		return;
+
+	order &= ORDER_MASK;
+	settle();
+	/* The weaker fences concern no other thread. */
+	if (order == __ATOMIC_SEQ_CST) {
+		step(CALLER, NULL, 0);
+		trace_step(EVENT_FENCE, NULL, 0, order);
+	} else if (!self->spinning && !run.fair) {
+		trace(EVENT_FENCE, NULL, 0, order);
+	}
+	order_fence(order);
+}
+
+EXPORT void __tsan_atomic_signal_fence(int order)
+{
+}
+
+static void note_access(uintptr_t site, void *address, size_t size, bool writes, int order)
+{
+	if (self && size <= sizeof(uint64_t))
+		plain_access(site, address, size, writes, order);
+	else if (self)
+		bulk_access(address, size, writes);
+}
+
+#define DEFINE_ACCESS(name, size, writes, order)                   \
+	EXPORT void __tsan_##name##size(void *address)             \
+	{                                                          \
+		note_access(CALLER, address, size, writes, order); \
+	}
+
+#define DEFINE_ACCESSES(size)                                               \
+	DEFINE_ACCESS(read, size, false, ORDER_PLAIN)                       \
+	DEFINE_ACCESS(write, size, true, ORDER_PLAIN)                       \
+	DEFINE_ACCESS(unaligned_read, size, false, ORDER_PLAIN)             \
+	DEFINE_ACCESS(unaligned_write, size, true, ORDER_PLAIN)             \
+	DEFINE_ACCESS(volatile_read, size, false, ORDER_VOLATILE)           \
+	DEFINE_ACCESS(volatile_write, size, true, ORDER_VOLATILE)           \
+	DEFINE_ACCESS(unaligned_volatile_read, size, false, ORDER_VOLATILE) \
+	DEFINE_ACCESS(unaligned_volatile_write, size, true, ORDER_VOLATILE)
+
+DEFINE_ACCESSES(1);
+DEFINE_ACCESSES(2);
+DEFINE_ACCESSES(4);
+DEFINE_ACCESSES(8);
+DEFINE_ACCESSES(16);
+
+EXPORT void __tsan_read_range(void *address, size_t size)
+{
+	if (self)
+		bulk_access(address, size, false);
+}
+
+EXPORT void __tsan_write_range(void *address, size_t size)
+{
+	if (self)
+		bulk_access(address, size, true);
+}
+
+EXPORT void __tsan_func_entry(void *caller)
+{
+	if (!self)
+		return;
+
+	settle();
+	if (++self->depth < CALLS_MAX)
+		self->calls[self->depth] = (struct call){
+			.path = mix(self->calls[self->depth - 1].path, (uintptr_t)caller),
+			.floor = __builtin_frame_address(0),
+		};
+}
+
+EXPORT void __tsan_func_exit(void)
+{
+	if (!self)
+		return;
+
+	settle();
+	if (--self->depth < CALLS_MAX)
+		forget_stack_under(self->calls[self->depth].floor);
+}
+
+EXPORT void __tsan_init(void)
+{
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What the explorer cannot see could make its verdict false, so such a file is refused. */
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "check.h"
+
+/* Each has a stand-in in runtime/, named __wrap_ and this. */
+static const char modelled[] =
+	"__assert_fail abort aligned_alloc calloc clock clock_gettime exit free gettid "
+	"gettimeofday malloc memcpy memmove memset nanosleep posix_memalign "
+	"pthread_cond_broadcast pthread_cond_signal pthread_cond_wait pthread_mutex_lock "
+	"pthread_mutex_trylock pthread_mutex_unlock rand random sched_getaffinity sched_yield "
+	"sleep syscall sysconf thrd_sleep thrd_yield time timespec_get usleep";
+
+/* These do nothing that another thread could see. */
+static const char harmless[] =
+	"_GLOBAL_OFFSET_TABLE_ __check_weak_fails __errno_location __stack_chk_fail "
+	"__stack_chk_guard __tls_get_addr abs check_thread fflush fprintf fputc fputs fwrite "
+	"getpid labs llabs perror printf pthread_equal pthread_self putchar puts stderr stdout "
+	"strcmp strerror strlen thrd_current";
+
+/* Any of these lets threads tell themselves apart. */
+static const char telling[] = "check_thread pthread_self thrd_current __wrap_gettid __wrap_syscall "
+			      "__wrap_rand __wrap_random";
+
+static const char pauses[] = "pause nop rep yield isb";
+static const char fences[] = "mfence dmb dsb";
+
+static bool listed(const char *list, const char *word)
+{
+	size_t length = strlen(word);
+
+	for (const char *at = list; length && (at = strstr(at, word)); at++)
+		if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+			return true;
+	return false;
+}
+
+static bool starts_with(const char *string, const char *start)
+{
+	return !strncmp(string, start, strlen(start));
+}
+
+const char *screen_wrap_option(void)
+{
+	char *names = text("%s", modelled);
+	const char *option = "-Wl";
+
+	while (names)
+		option = text("%s,--wrap=%s", option, strsep(&names, " "));
+	return option;
+}
+
+/* Assembly */
+
+static void __attribute__((noreturn)) refuse_instruction(const char *name)
+{
+	verdict_unchecked(
+		"unsupported",
+		text("the checker cannot see what the instruction '%s' does: use <stdatomic.h>",
+		     name),
+		NULL);
+}
+
+/* True if @line is to be kept. A pause is not, since it would only slow the search. */
+static bool screen_line(char *line, bool *handwritten)
+{
+	char *word = strtok(line, " \t\n;");
+
+	if (!word)
+		return true;
+	if (listed("#APP //APP #NO_APP //NO_APP", word))
+		*handwritten = !strstr(word, "NO_");
+	if (strchr("#/.", *word))
+		return true;
+	if (listed(fences, word))
+		refuse_instruction(word);
+	if (!*handwritten)
+		return strcmp(word, "pause") != 0;
+
+	for (; word && !strchr("#/", *word); word = strtok(NULL, " \t\n;"))
+		if (!listed(pauses, word) && strcmp(word, "sy") != 0)
+			refuse_instruction(word);
+	return false;
+}
+
+void screen_assembly(const char *from, const char *to)
+{
+	FILE *in = fopen(from, "re"), *out = fopen(to, "we");
+	bool handwritten = false;
+	char *line = NULL;
+	size_t size;
+
+	while (in && out && getline(&line, &size, in) > 0) {
+		char *copy = text("%s", line);
+
+		if (screen_line(copy, &handwritten))
+			fputs(line, out);
+		free(copy);
+	}
+	free(line);
+	if (!in || !out || fclose(in) || fclose(out))
+		verdict_unchecked("system", text("cannot write %s: %s", to, strerror(errno)), NULL);
+}
+
+/* Calls */
+
+static void screen_call(const char *name)
+{
+	const char *problem = NULL;
+
+	if (listed("lock unlock", name))
+		verdict_unchecked("interface", text("it must define void %s(struct lock *)", name),
+				  NULL);
+
+	if (starts_with(name, "__tsan_atomic128") || starts_with(name, "__atomic_"))
+		problem =
+			"it uses an atomic of more than 8 bytes, or a misaligned one, which the checker does not model";
+	else if (starts_with(name, "tutex_fiber") ||
+		 !(starts_with(name, "__tsan_") || starts_with(name, "__wrap_") ||
+		   starts_with(name, "tutex_") || listed(harmless, name)))
+		problem =
+			text("it uses %s, which it does not define and the checker does not model",
+			     name);
+	if (problem)
+		verdict_unchecked("unsupported", problem, NULL);
+}
+
+/* True if all threads must behave alike. */
+bool screen_calls(const char *object)
+{
+	int fd = open(object, O_RDONLY | O_CLOEXEC);
+	Elf_Scn *section = NULL;
+	bool symmetric = true;
+	Elf *elf;
+
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (!elf)
+		verdict_unchecked("system", text("cannot read %s: %s", object, elf_errmsg(-1)),
+				  NULL);
+
+	while ((section = elf_nextscn(elf, section))) {
+		GElf_Shdr header;
+		GElf_Sym symbol;
+
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB)
+			continue;
+		for (int i = 1; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+			const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+
+			if (symbol.st_shndx != SHN_UNDEF || !name || listed(modelled, name))
+				continue;
+			screen_call(name);
+			symmetric = symmetric && !listed(telling, name);
+		}
+	}
+	elf_end(elf);
+	close(fd);
+	return symmetric;
+}

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The three verdicts, each as text and as JSON. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "check.h"
+
+#define WIDTH 80
+#define SOURCE_MAX (1 << 20)
+
+static const struct check_options *options;
+
+void verdict_prepare(const struct check_options *given)
+{
+	options = given;
+}
+
+static json_t *json_verdict(const char *verdict)
+{
+	return json_pack("{s:o, s:s}", "file", text_to_json(options->file), "verdict", verdict);
+}
+
+static void print_json(const char *verdict, json_t *fields)
+{
+	json_t *object = json_verdict(verdict);
+
+	json_object_update_new(object, fields);
+	command_print_json(object);
+}
+
+/* @reason is one word for programs, @message a clause for people. */
+void verdict_unchecked(const char *reason, const char *message, const char *details)
+{
+	if (options->json)
+		print_json("unchecked",
+			   json_pack("{s:s, s:o, s:o}", "reason", reason, "message",
+				     text_to_json(message), "details", text_to_json(details)));
+	else
+		fprintf(stderr, "%sCANNOT CHECK %s: %s\n", details ?: "", options->file, message);
+	exit(EXIT_UNCHECKED);
+}
+
+/* A pass */
+
+static bool covers(const struct bounds *big, const struct bounds *small)
+{
+	return big->threads == small->threads && big->rounds >= small->rounds &&
+	       big->preemptions >= small->preemptions && big->surprises >= small->surprises &&
+	       big->stale_reads >= small->stale_reads;
+}
+
+static bool is_superseded(const struct report *report, uint32_t search)
+{
+	for (uint32_t later = search + 1; later < report->searches; later++)
+		if (covers(&report->searched[later].bounds, &report->searched[search].bounds))
+			return true;
+	return false;
+}
+
+static const char *const waitings[] = { "sleeps", "polls", "spins" };
+
+static json_t *json_measures(const struct measures *measures)
+{
+	return json_pack("{s:i, s:i, s:s, s:i, s:i, s:b}", "lock_kernel_entries",
+			 measures->lock_entries, "unlock_kernel_entries", measures->unlock_entries,
+			 "waiter", waitings[measures->waiting], "spins_before_sleep",
+			 measures->waiting == WAITING_SPINS ? 0 : measures->spins, "overtakes",
+			 measures->overtakes, "overtakes_bounded",
+			 measures->overtakes < OVERTAKES_MAX);
+}
+
+static void print_measures(const struct measures *measures)
+{
+	printf("\nKernel entries without contention:  %u in lock(), %u in unlock()\n",
+	       measures->lock_entries, measures->unlock_entries);
+	printf("While the owner is stalled:         a waiter ");
+	if (measures->waiting == WAITING_SPINS)
+		puts("spins for ever");
+	else if (measures->spins)
+		printf("spins %s, then %s\n", text_of_count(measures->spins, "time"),
+		       waitings[measures->waiting]);
+	else
+		printf("%s at once\n", waitings[measures->waiting]);
+	printf("One waiter was overtaken:           %s%s\n",
+	       text_of_count(measures->overtakes, "time"),
+	       measures->overtakes < OVERTAKES_MAX ? "" : ", with no end in sight");
+}
+
+static void print_json_pass(const struct report *report)
+{
+	json_t *searches = json_array(), *fields = json_pack("{s:o}", "explored", searches);
+
+	for (uint32_t i = 0; i < report->searches; i++) {
+		const struct bounds *bounds = &report->searched[i].bounds;
+
+		if (!is_superseded(report, i))
+			json_array_append_new(
+				searches,
+				json_pack("{s:i, s:i, s:i, s:i, s:i, s:I}", "threads",
+					  bounds->threads, "rounds", bounds->rounds, "preemptions",
+					  bounds->preemptions, "surprises", bounds->surprises,
+					  "stale_reads", bounds->stale_reads, "states",
+					  (json_int_t)report->searched[i].states));
+	}
+	if (options->request.measure)
+		json_object_set_new(fields, "measures", json_measures(&report->measures));
+	print_json("pass", fields);
+}
+
+int verdict_passed(const struct report *report)
+{
+	if (options->json) {
+		print_json_pass(report);
+		return EXIT_PASSED;
+	}
+	if (options->request.replay) {
+		printf("PASS %s: no fault on that one schedule\n", options->file);
+		return EXIT_PASSED;
+	}
+
+	printf("PASS %s: no fault in any schedule within these bounds\n\n", options->file);
+	puts("  threads  rounds  preemptions  surprises  stale reads     states");
+	for (uint32_t i = 0; i < report->searches; i++) {
+		const struct search_result *result = &report->searched[i];
+		const struct bounds *bounds = &result->bounds;
+
+		if (!is_superseded(report, i))
+			printf("  %7u  %6u  %11u  %9u  %11u  %9llu\n", bounds->threads,
+			       bounds->rounds, bounds->preemptions, bounds->surprises,
+			       bounds->stale_reads, (unsigned long long)result->states);
+	}
+	if (options->request.measure)
+		print_measures(&report->measures);
+	return EXIT_PASSED;
+}
+
+/* A fault */
+
+static const char *label(struct place place)
+{
+	return place.file ? text("%s:%d", basename(place.file), place.line) : "";
+}
+
+/* Without its indentation. NULL if the file is not at hand, as the library's may not be. */
+static char *source_at(struct place place)
+{
+	char *contents = place.file ? text_of_file(place.file, SOURCE_MAX, NULL) : NULL;
+	char *line = contents;
+
+	for (int i = 1; line && i < place.line; i++) {
+		line = strchr(line, '\n');
+		line += !!line;
+	}
+	if (line) {
+		line += strncmp(line, "\xef\xbb\xbf", 3) ? 0 : 3;
+		line += strspn(line, " \t");
+		line = text("%.*s", (int)strcspn(line, "\r\n"), line);
+		for (char *c = line; *c; c++)
+			if ((unsigned char)*c < ' ')
+				*c = ' ';
+	}
+	free(contents);
+	return line;
+}
+
+static int compare_places(const void *a, const void *b)
+{
+	const struct place *first = a, *second = b;
+
+	return first->library - second->library		 ?:
+		       strcmp(first->file, second->file) ?:
+							   first->line - second->line;
+}
+
+static void print_paragraph(FILE *out, const char *rest)
+{
+	while (*rest) {
+		const char *end = strlen(rest) > WIDTH ? memrchr(rest, ' ', WIDTH + 1) : NULL;
+
+		end = end ?: rest + strlen(rest);
+		fprintf(out, "%.*s\n", (int)(end - rest), rest);
+		rest = end + !!*end;
+	}
+}
+
+static void print_sources(FILE *out, const struct story *story, int width)
+{
+	static struct place places[EVENTS_MAX];
+	size_t count = 0;
+
+	for (size_t i = 0; i < story->length; i++)
+		if (story->lines[i].place.file)
+			places[count++] = story->lines[i].place;
+	qsort(places, count, sizeof(*places), compare_places);
+
+	for (size_t i = 0; i < count; i++) {
+		const char *source = source_at(places[i]);
+
+		if (source && (!i || compare_places(&places[i - 1], &places[i])))
+			fprintf(out, "%s  %-*s  %s\n", i ? "" : "\n", width, label(places[i]),
+				source);
+	}
+}
+
+static void print_story(FILE *out, const struct story *story)
+{
+	int width = 0;
+
+	for (size_t i = 0; i < story->length; i++)
+		if ((int)strlen(label(story->lines[i].place)) > width)
+			width = (int)strlen(label(story->lines[i].place));
+
+	fprintf(out, "FAULT %s: %s\n\n", options->file, story->title);
+	for (size_t i = 0; i < story->length; i++) {
+		const struct story_line *line = &story->lines[i];
+
+		/* Each thread has its own margin, so that a switch catches the eye. */
+		fprintf(out, "%4zu  %-*s  %*s", i + 1, width, label(line->place),
+			4 * line->event->thread, "");
+		if (line->event->kind != EVENT_GAP)
+			fprintf(out, "%c ", thread_name(line->event->thread));
+		fprintf(out, "%s\n", line->text);
+	}
+	fputc('\n', out);
+	print_paragraph(out, story->explanation);
+	print_sources(out, story, width);
+	fprintf(out, "\nTo run this schedule again, add: --replay %s\n", story->schedule);
+}
+
+static json_t *json_line(const struct story_line *line)
+{
+	json_t *json = json_pack("{s:s, s:o}", "thread",
+				 text("%c", thread_name(line->event->thread)), "text",
+				 text_to_json(line->text));
+
+	if (line->place.file)
+		json_object_update_new(json, json_pack("{s:o, s:i, s:o}", "file",
+						       text_to_json(basename(line->place.file)),
+						       "line", line->place.line, "source",
+						       text_to_json(source_at(line->place))));
+	return json;
+}
+
+int verdict_fault(const struct story *story)
+{
+	char *printed = NULL;
+	json_t *lines;
+	size_t size;
+	FILE *out;
+
+	if (!options->json) {
+		print_story(stdout, story);
+		return EXIT_FAULT;
+	}
+
+	out = open_memstream(&printed, &size);
+	if (out) {
+		print_story(out, story);
+		fclose(out);
+	}
+	lines = json_array();
+	for (size_t i = 0; i < story->length; i++)
+		json_array_append_new(lines, json_line(&story->lines[i]));
+	print_json("fault",
+		   json_pack("{s:s, s:s, s:o, s:o, s:s, s:o}", "fault", story->fault, "message",
+			     story->title, "explanation", text_to_json(story->explanation), "story",
+			     lines, "schedule", story->schedule, "text", text_to_json(printed)));
+	return EXIT_FAULT;
+}
