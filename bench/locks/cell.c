@@ -14,7 +14,9 @@ struct sweep {
 	struct stage stage;
 	struct load load;
 	unsigned int batch, lock_count;
-	uint64_t turns APART, longest_stall;
+
+	uint64_t turns APART;
+	uint64_t longest_stall;
 	struct guarded locks[LOCKS_MAX];
 };
 
