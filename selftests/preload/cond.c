@@ -157,11 +157,10 @@ TEST(a_cancelled_waiter_holds_the_mutex_and_swallows_no_signal)
 	}
 }
 
-TEST(a_stopped_process_does_not_hold_up_a_broadcast)
+TEST(a_killed_process_does_not_hold_up_a_broadcast)
 {
 	struct gate *gate = shared_memory(sizeof(*gate));
 	pid_t children[3];
-	int status;
 
 	init_mutex(&gate->mutex, PTHREAD_MUTEX_NORMAL, true, false, PTHREAD_PRIO_NONE);
 	init_cond(&gate->cond, true, CLOCK_REALTIME);
@@ -170,17 +169,18 @@ TEST(a_stopped_process_does_not_hold_up_a_broadcast)
 		ASSERT_TRUE(eventually(gate->arrived == i + 1 && is_asleep(children[i])));
 	}
 
-	kill(children[0], SIGSTOP);
-	waitpid(children[0], &status, WUNTRACED);
 	lock_after_arrivals(gate, 3);
 	gate->tickets = 3;
 	pthread_cond_broadcast(&gate->cond);
+
+	/* The first to be woken dies while it waits for the mutex. */
+	ASSERT_TRUE(eventually(is_asleep(children[0])));
+	kill(children[0], SIGKILL);
+	EXPECT_EQ(-SIGKILL, child_finish(children[0]));
 	pthread_mutex_unlock(&gate->mutex);
 
 	EXPECT_EQ(0, child_finish(children[1]));
 	EXPECT_EQ(0, child_finish(children[2]));
-	kill(children[0], SIGCONT);
-	EXPECT_EQ(0, child_finish(children[0]));
 }
 
 static long signal_and_die_holding(void *argument)

@@ -10,12 +10,14 @@
 #error "the preload library needs glibc 2.34 or later"
 #endif
 
-/* dlsym() may pick the condition variable that x86-64 had before 2003. */
+/* Before glibc 2.36, dlsym() may pick an old version of these, which behaves differently. */
 static const char *version_of(const char *name)
 {
 #ifdef __x86_64__
 	if (!strncmp(name, "pthread_cond_", strlen("pthread_cond_")) && !strstr(name, "clock"))
 		return "GLIBC_2.3.2";
+	if (!strncmp(name, "posix_spawn", strlen("posix_spawn")))
+		return "GLIBC_2.15";
 #endif
 	return NULL;
 }
