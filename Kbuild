@@ -3,8 +3,8 @@ ccflags-y := -I$(src)/common -I$(src)/module
 
 obj-m := tutex.o
 tutex-y := common/treap.o
-tutex-y += $(addprefix module/, alias.o device.o hints.o inspect.o quota.o requeue.o sema.o \
-	sleeper.o stats.o table.o trace.o wait.o wake.o wake_op.o watch.o word.o)
+tutex-y += $(addprefix module/, alias.o device.o hints.o inspect.o listing.o quota.o requeue.o \
+	sema.o sleeper.o snapshot.o stats.o table.o trace.o wait.o wake.o wake_op.o watch.o word.o)
 
 GCOV_PROFILE := y
 

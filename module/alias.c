@@ -25,18 +25,26 @@ u64 tutex_key_alias(const struct tutex_key *key)
 	return siphash_2u64(key->space, key->offset, &secret);
 }
 
-/*
- * A Feistel network. Each round scrambles half of the bits by a hash of the
- * others. That could be undone, so no two buckets get the same number.
- */
+/* One round of a Feistel network: scramble half the bits by the rest. It undoes itself. */
+static u32 scramble(u32 number, u32 round)
+{
+	u32 half = (0x55555555U << round % 2) & (BIT(tutex_table.bits) - 1);
+
+	return number ^ (siphash_3u32(number & ~half, round, 0, &secret) & half);
+}
+
 u32 tutex_bucket_alias(u32 bucket)
 {
-	u32 all = BIT(tutex_table.bits) - 1;
-	u32 half = all & 0x55555555;
-
-	for (u32 round = 0; round < SHUFFLE_ROUNDS; round++, half ^= all)
-		bucket ^= siphash_3u32(bucket & ~half, round, 0, &secret) & half;
+	for (u32 round = 0; round < SHUFFLE_ROUNDS; round++)
+		bucket = scramble(bucket, round);
 	return bucket;
+}
+
+u32 tutex_bucket_behind(u32 alias)
+{
+	for (u32 round = SHUFFLE_ROUNDS; round--;)
+		alias = scramble(alias, round);
+	return alias;
 }
 
 u32 tutex_slot_alias(const struct tutex_key *key, bool sema)

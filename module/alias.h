@@ -17,8 +17,9 @@ void tutex_alias_init(void);
 u64 tutex_space_alias(const struct tutex_key *key);
 u64 tutex_key_alias(const struct tutex_key *key);
 
-/* Another bucket's number: the buckets, shuffled. */
+/* Shuffle the buckets' numbers, and undo that. */
 u32 tutex_bucket_alias(u32 bucket);
+u32 tutex_bucket_behind(u32 alias);
 
 /* The number to show for @key's root if @sema, or else for its bucket. */
 u32 tutex_slot_alias(const struct tutex_key *key, bool sema);

@@ -11,6 +11,7 @@
 #include "hints.h"
 #include "ops.h"
 #include "sema.h"
+#include "snapshot.h"
 #include "table.h"
 #include "watch.h"
 
@@ -112,12 +113,15 @@ static int __init tutex_init(void)
 	err = misc_register(&device);
 	if (err)
 		tutex_table_exit();
+	else
+		tutex_snapshot_init();
 	return err;
 }
 module_init(tutex_init);
 
 static void __exit tutex_exit(void)
 {
+	tutex_snapshot_exit();
 	misc_deregister(&device);
 	rcu_barrier(); /* hints are freed by a callback of ours */
 	WARN_ON(tutex_sema_waiters());

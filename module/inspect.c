@@ -31,20 +31,6 @@ int tutex_op_stats(struct tutex_stats __user *user_stats)
 	return copy_to_user(user_stats, &stats, sizeof(stats)) ? -EFAULT : 0;
 }
 
-static int futex_waiters_on(const struct tutex_key *key)
-{
-	struct tutex_bucket *bucket = tutex_bucket_of(key);
-	struct tutex_walk walk;
-	int waiters = 0;
-
-	spin_lock(&bucket->lock);
-	tutex_walk_begin(&walk, key, bucket, bucket);
-	while (tutex_walk_next(&walk))
-		waiters++;
-	spin_unlock(&bucket->lock);
-	return waiters;
-}
-
 int tutex_op_waiters(const struct tutex_word_args *args)
 {
 	struct tutex_word word;
@@ -60,7 +46,7 @@ int tutex_op_waiters(const struct tutex_word_args *args)
 	if (args->flags & TUTEX_SEMAPHORE)
 		ret = tutex_sema_waiters_on(&word.key);
 	else
-		ret = futex_waiters_on(&word.key);
+		ret = tutex_table_waiters_on(&word.key);
 	tutex_word_put(&word);
 	return ret;
 }

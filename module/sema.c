@@ -229,6 +229,7 @@ static void bequeath(const struct tutex_word *word, bool ticket)
 
 static int acquire(const struct tutex_word *word, const struct tutex_acquire_args *args)
 {
+	unsigned long since = jiffies;
 	bool chosen = false;
 
 	for (;;) {
@@ -237,6 +238,8 @@ static int acquire(const struct tutex_word *word, const struct tutex_acquire_arg
 					      .word = word };
 		bool ticket;
 		int err;
+
+		waiter.sleeper.since = since;
 
 		/* A waiter that was chosen and then beaten to the unit keeps its place in front. */
 		do {
@@ -307,4 +310,37 @@ u64 tutex_sema_waiters(void)
 	for (int i = 0; i < TUTEX_SEMA_ROOTS; i++)
 		waiters += atomic_read(&roots[i].nwait);
 	return waiters;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): tutex_list_key() limits the depth */
+static void list_tree(struct tutex_treap_node *first, const char *side, unsigned int depth,
+		      struct tutex_listing *listing)
+{
+	struct tutex_listed_key *key = first ? tutex_list_key(listing, &first->key, depth) : NULL;
+	struct tutex_treap_node *node = first;
+
+	if (!key)
+		return;
+
+	key->side = side;
+	key->priority = first->priority;
+	key->waiters = first->length;
+	for (; key->listed < key->waiters; node = node->next) {
+		struct sema_waiter *waiter = container_of(node, struct sema_waiter, node);
+
+		if (!tutex_list_waiter(listing, &waiter->sleeper, waiter->word))
+			break;
+	}
+
+	list_tree(first->left, "left", depth + 1, listing);
+	list_tree(first->right, "right", depth + 1, listing);
+}
+
+void tutex_sema_list(unsigned int number, struct tutex_listing *listing)
+{
+	struct sema_root *root = &roots[number];
+
+	spin_lock(&root->lock);
+	list_tree(root->treap.top, "top", 0, listing);
+	spin_unlock(&root->lock);
 }

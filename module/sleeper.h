@@ -20,6 +20,7 @@
 #define TUTEX_SLEEPER_H
 
 #include <linux/atomic.h>
+#include <linux/jiffies.h>
 #include <linux/sched.h>
 #include <linux/wait.h>
 
@@ -39,14 +40,18 @@ struct tutex_sleeper {
 	struct task_struct *task;
 	wait_queue_head_t *pollers;
 
+	/* For the snapshot. */
+	unsigned long since; /* in jiffies, the cheapest clock */
+	struct pid *armer; /* of a watch */
+
 	/* The waker's, while CLAIMED. */
 	struct list_head link;
 	unsigned int result; /* which word was woken; for a semaphore, whether it holds a ticket */
 };
 
-#define TUTEX_SLEEPER_CURRENT                                        \
-	{                                                            \
-		.state = ATOMIC_INIT(TUTEX_WAITING), .task = current \
+#define TUTEX_SLEEPER_CURRENT                                                          \
+	{                                                                              \
+		.state = ATOMIC_INIT(TUTEX_WAITING), .task = current, .since = jiffies \
 	}
 
 enum tutex_placement {

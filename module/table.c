@@ -263,6 +263,12 @@ static noinline void walk_pause(struct tutex_walk *walk) __must_hold(&walk->buck
 	dequeue(&bookmark);
 }
 
+/* False for a bookmark, and for a waiter that is on its way out. */
+static bool is_waiting(const struct tutex_waiter *waiter)
+{
+	return waiter->sleeper && tutex_sleeper_waiting(waiter->sleeper);
+}
+
 struct tutex_waiter *tutex_walk_next(struct tutex_walk *walk)
 {
 	while (walk->next && walk->next->serial < walk->horizon) {
@@ -274,10 +280,57 @@ struct tutex_waiter *tutex_walk_next(struct tutex_walk *walk)
 			continue;
 		}
 
-		/* Pass over bookmarks, and waiters that are on their way out. */
 		walk->next = next_waiter(waiter);
-		if (waiter->sleeper && tutex_sleeper_waiting(waiter->sleeper))
+		if (is_waiting(waiter))
 			return waiter;
 	}
 	return NULL;
+}
+
+/* Inspection */
+
+unsigned int tutex_table_waiters_on(const struct tutex_key *key)
+{
+	struct tutex_bucket *bucket = tutex_bucket_of(key);
+	struct tutex_walk walk;
+	unsigned int waiters = 0;
+
+	spin_lock(&bucket->lock);
+	tutex_walk_begin(&walk, key, bucket, bucket);
+	while (tutex_walk_next(&walk))
+		waiters++;
+	spin_unlock(&bucket->lock);
+	return waiters;
+}
+
+/* False if the queue goes on. Bookmarks and leavers are not listed, but take their turn. */
+static bool list_queue(struct tutex_waiter *waiter, struct tutex_listing *listing)
+{
+	for (int i = 0; waiter && i < TUTEX_LISTED_PER_KEY; i++, waiter = next_waiter(waiter))
+		if (is_waiting(waiter) &&
+		    !tutex_list_waiter(listing, waiter->sleeper, &waiter->word))
+			break;
+	return !waiter;
+}
+
+void tutex_table_list(struct tutex_bucket *bucket, struct tutex_listing *listing)
+{
+	struct tutex_listed_key *key;
+	struct tutex_waiter *first;
+
+	spin_lock(&bucket->lock);
+	hlist_for_each_entry(first, &bucket->chain, chain) {
+		key = tutex_list_key(listing, &first->word.key, 0);
+		if (!key)
+			break;
+		key->uncounted = !list_queue(first, listing);
+	}
+	spin_unlock(&bucket->lock);
+
+	/* A walk can count a queue of any length, because it pauses. */
+	for (key = listing->keys; key < listing->keys + listing->n_keys; key++) {
+		key->waiters = key->listed;
+		if (key->uncounted)
+			key->waiters = max(key->listed, tutex_table_waiters_on(&key->key));
+	}
 }

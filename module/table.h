@@ -40,6 +40,7 @@
 #include <linux/list.h>
 #include <linux/spinlock.h>
 
+#include "listing.h"
 #include "sleeper.h"
 #include "word.h"
 
@@ -93,8 +94,12 @@ extern struct tutex_table tutex_table;
 int tutex_table_init(void);
 void tutex_table_exit(void);
 
-/* How many waiters the whole table holds. */
+/* How many waiters the whole table holds, and how many one queue. May sleep. */
 u64 tutex_table_waiters(void);
+unsigned int tutex_table_waiters_on(const struct tutex_key *key);
+
+/* Copy @bucket's chain into @listing, which is empty. May sleep. */
+void tutex_table_list(struct tutex_bucket *bucket, struct tutex_listing *listing);
 
 /* Call @visit, under the bucket's lock, with the first waiter of each queue. May sleep. */
 void tutex_table_visit(void (*visit)(struct tutex_waiter *first, void *data), void *data);

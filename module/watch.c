@@ -9,6 +9,7 @@
 #include <linux/cred.h>
 #include <linux/mutex.h>
 #include <linux/pagemap.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "quota.h"
@@ -45,6 +46,7 @@ static bool stop_waiting(struct tutex_watch *watch)
 
 	tutex_table_remove(&watch->waiter);
 	tutex_word_put(&watch->waiter.word);
+	put_pid(watch->sleeper.armer);
 	atomic_set(&watch->sleeper.state, TUTEX_GAVE_UP);
 	return woken;
 }
@@ -80,6 +82,8 @@ static int arm(struct tutex_watch *watch, struct tutex_waiter *waiter)
 	watch->waiter = *waiter;
 	watch->waiter.sleeper = &watch->sleeper;
 	tutex_word_keep(&watch->waiter.word);
+	watch->sleeper.armer = get_pid(task_tgid(current));
+	watch->sleeper.since = jiffies;
 	atomic_set(&watch->sleeper.state, TUTEX_WAITING);
 	tutex_count(TUTEX_STAT_WATCHES);
 

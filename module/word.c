@@ -81,6 +81,9 @@ void tutex_word_rekey(struct tutex_word *word, const struct tutex_word *target)
 		tutex_word_keep(word);
 	}
 	word->key = target->key;
+
+	/* Where another process has a shared word mapped, if at all, is not known. */
+	word->address = target->key.space == (unsigned long)current->mm ? target->address : NULL;
 }
 
 int tutex_word_load(const struct tutex_word *word, u64 *value)

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -163,6 +164,21 @@ static void fork_child(void)
 		must(child_finish(child_start(call_until_alarm, NULL)) == -SIGALRM);
 }
 
+/* Some or all of it, in pieces of any size. The crowd's queues are long enough to be cut. */
+static void read_snapshot(void)
+{
+	int snapshot = open("/sys/kernel/debug/tutex/snapshot", O_RDONLY);
+	char text[4096];
+	ssize_t got;
+
+	must(snapshot >= 0 && lseek(snapshot, one_in(4) ? below(20000) : 0, SEEK_SET) >= 0);
+	do {
+		got = read(snapshot, text, 1 + below(sizeof(text)));
+		must(got >= 0 && !memchr(text, 0, got));
+	} while (got && !one_in(20));
+	close(snapshot);
+}
+
 static void step(int thread)
 {
 	static void (*const disturbances[])(void) = {
@@ -183,6 +199,8 @@ static void step(int thread)
 
 	if (one_in(16))
 		PICK(disturbances)();
+	if (one_in(300))
+		read_snapshot();
 	random_call(device, PICK(watches));
 }
 
