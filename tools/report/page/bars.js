@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+// What a lane is doing, as bars.
+import { BARS, paintBar } from "paint";
+
+const COLUMN = 3;
+
+/**
+ * Which of a track's intervals are on show.
+ * @param {Lanes} lanes
+ * @param {Track} track
+ */
+function rangeOf(lanes, track) {
+	return [
+		d3.bisectLeft(track.ends, lanes.view.from),
+		d3.bisectRight(track.starts, lanes.view.to),
+	];
+}
+
+/** @param {Lanes} lanes @param {Lane} lane */
+export function paintLane(lanes, lane) {
+	const [left, right] = lanes.x.range();
+	const isCrowded = Object.values(lane.tracks)
+		.map(track => rangeOf(lanes, track))
+		.some(([first, last]) => last - first > (right - left) / 2);
+
+	for (const bar of isCrowded ? BARS.slice(0, 1) : BARS) paintTrack(lanes, lane, bar);
+	if (isCrowded) paintShares(lanes, lane);
+}
+
+/** @param {Lanes} lanes @param {Lane} lane @param {Bar} bar */
+function paintTrack(lanes, lane, bar) {
+	const { pen } = lanes;
+	const track = lane.tracks[bar.activity];
+	const [first, last] = rangeOf(lanes, track);
+	const [left, right] = lanes.x.range();
+	const y = lanes.middleOf(lane);
+
+	for (let i = first; i < last; i++) {
+		const x = Math.max(lanes.x(track.starts[i]), left);
+		const width = Math.min(lanes.x(track.ends[i]), right) - x;
+
+		// A hair's gap keeps one hold from merging with the next.
+		paintBar(pen, bar, x, y, Math.max(width > 3 ? width - 1 : width, 1));
+		if (bar.text && width > 60) {
+			const name = lanes.recording.lockName(track.locks[i]);
+
+			pen.fillStyle = bar.text;
+			if (pen.measureText(name).width < width - 12) pen.fillText(name, x + 6, y + 1);
+		}
+	}
+}
+
+/**
+ * With too many intervals to draw, each column stacks the shares of its time.
+ * @param {Lanes} lanes
+ * @param {Lane} lane
+ */
+function paintShares(lanes, lane) {
+	const [left, right] = lanes.x.range();
+	const [, ...bars] = BARS;
+
+	for (let x = left; x < right; x += COLUMN) {
+		const [from, to] = [lanes.x.invert(x), lanes.x.invert(x + COLUMN)];
+		const shares = bars.map(({ activity }) => lane.tracks[activity].shareOf(from, to));
+		const scale = bars[0].height / Math.max(1, d3.sum(shares));
+		let y = lanes.middleOf(lane) - (scale * d3.sum(shares)) / 2;
+
+		bars.forEach(({ fill }, i) => {
+			lanes.pen.fillStyle = fill;
+			lanes.pen.fillRect(x, y, COLUMN, scale * shares[i]);
+			y += scale * shares[i];
+		});
+	}
+}

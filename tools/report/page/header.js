@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+// The top of the page: what was recorded, and what in it matters.
+import { describeWait } from "highlights";
+import { counted } from "words";
+
+const MAX_HEADLINES = 3;
+
+/** @param {Recording} recording */
+function drawFacts({ metadata, count, lanes }) {
+	const { command, source, backend, kernel, cpus, emulated, ending, dropped } = metadata;
+	const subject = command?.join(" ") ?? (source === "check" ? "check" : "recording");
+	const { library = 0, module = 0 } = dropped ?? {};
+	const lost = library + module;
+
+	document.title = `tutex: ${subject}`;
+	d3.select("#subject").text(subject);
+	d3.select("#facts").text(
+		[
+			counted(lanes.length, "thread"),
+			counted(count, "event"),
+			backend && `${backend} backend`,
+			kernel && `Linux ${kernel}`,
+			cpus && counted(cpus, emulated ? "emulated CPU" : "CPU"),
+			emulated && "times mean little",
+			ending?.text,
+		]
+			.filter(Boolean)
+			.join(" · "),
+	);
+	d3.select("#warning").text(
+		lost
+			? `The recorder dropped ${counted(lost, "event")} ` +
+					`(${library} of the library's, ${module} of the module's), ` +
+					"so some waits, holds and queues here are missing or too long."
+			: "",
+	);
+}
+
+/** @param {{lead: string, rest: string}} words @param {any} button */
+function say({ lead, rest }, button = d3.select("#headlines").append("button")) {
+	button.text("").append("b").text(lead);
+	button.append("span").text(` ${rest}`);
+	return button;
+}
+
+/** @param {View} view @param {Span[]} highlights */
+function addWaitHeadlines(view, highlights) {
+	const { recording } = view;
+	const waits = highlights.slice(0, MAX_HEADLINES);
+	const buttons = waits.map((wait, i) => {
+		const { lead, rest } = describeWait(recording, wait);
+
+		return say({ lead: i ? lead : `The longest wait: ${lead}`, rest }).on("click", () =>
+			view.pointOut(wait),
+		);
+	});
+	// Any other wait gets a line while it is pointed out.
+	const spare = d3.select("#headlines").append("button").attr("aria-current", true);
+	/** @type {Span | undefined} */
+	let told;
+
+	view.painters.push(() => {
+		const { wait } = view;
+		const isOther = wait && !waits.includes(wait);
+
+		buttons.forEach((button, i) => button.attr("aria-current", waits[i] === wait));
+		spare.property("hidden", !isOther);
+		if (isOther && wait !== told)
+			say(describeWait(recording, wait), spare).on("click", () => view.pointOut(wait));
+		told = wait;
+	});
+}
+
+/**
+ * Says what matters, and turns the view to it.
+ * @param {View} view
+ * @param {Span[]} highlights
+ */
+export function addHeader(view, highlights) {
+	const { recording } = view;
+	const {
+		steps,
+		metadata: { verdict },
+	} = recording;
+
+	drawFacts(recording);
+	if (verdict) {
+		const fault =
+			steps.find(step => recording.shape(step).args.fault) ?? steps[steps.length - 1];
+
+		say({ lead: `The fault: ${verdict.fault}.`, rest: verdict.text })
+			.attr("aria-current", true)
+			.on("click", () => view.visit(fault));
+		view.visit(fault);
+	} else if (highlights.length) {
+		addWaitHeadlines(view, highlights);
+		view.pointOut(highlights[0]);
+	} else {
+		say(
+			recording.count
+				? { lead: "Nobody waited.", rest: "Every lock was free when it was wanted." }
+				: {
+						lead: "Nothing was recorded.",
+						rest: "The program used none of tutex's locks.",
+					},
+		);
+		view.visit(0);
+	}
+}

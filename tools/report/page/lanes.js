@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+// The lanes, on a canvas that holds only the rows and the time on show.
+import { paintArrows, paintMarks, paintSteps, paintWait } from "annotations";
+import { paintLane } from "bars";
+import { COLOURS, penFor } from "paint";
+import { shortened } from "words";
+
+/** The width of the lanes' names. */
+export const GUTTER = 150;
+
+export class Lanes {
+	/** @param {View} view */
+	constructor(view) {
+		this.view = view;
+		this.recording = view.recording;
+		this.rowHeight = this.recording.lanes.length <= 4 ? 58 : 40;
+		this.frame = d3.select("#lanes").node();
+		this.canvas = this.frame.querySelector("canvas");
+		this.pen = penFor(this.canvas, 1, 1);
+		this.x = d3.scaleLinear();
+		/** @type {Lane | undefined} */
+		this.revealed = undefined;
+		this.longestArrow =
+			d3.max(
+				this.recording.arrows,
+				(/** @type {Arrow} */ arrow) => arrow.head - arrow.tail,
+			) ?? 0;
+
+		d3.select("#lanes-extent").style(
+			"height",
+			`${this.recording.lanes.length * this.rowHeight}px`,
+		);
+		d3.select(this.canvas)
+			.call(
+				d3
+					.drag()
+					.container(this.canvas)
+					.on("start drag", () => this.scrub(d3.event)),
+			)
+			.on("wheel", () => this.turnWheel(d3.event));
+		this.frame.addEventListener("scroll", () => view.changed());
+	}
+
+	/** @param {{type: string, x: number, y: number}} pointer */
+	scrub({ type, x, y }) {
+		const { view } = this;
+
+		if (type === "start") {
+			view.lane =
+				this.recording.lanes[Math.floor((y + this.frame.scrollTop) / this.rowHeight)] ??
+				view.lane;
+			this.frame.focus({ preventScroll: true });
+		}
+		if (x >= GUTTER) view.moveTo(Math.min(this.x.invert(x), view.to));
+		view.changed();
+	}
+
+	/**
+	 * Over the names, the wheel scrolls as usual.
+	 * @param {WheelEvent} wheel
+	 */
+	turnWheel(wheel) {
+		const { view } = this;
+		const shift = this.x.invert(wheel.deltaX) - this.x.invert(0);
+
+		if (wheel.offsetX < GUTTER) return;
+		wheel.preventDefault();
+		view.zoom(2 ** (-wheel.deltaY / (wheel.deltaMode ? 8 : 240)), this.x.invert(wheel.offsetX));
+		view.show(view.from + shift, view.to + shift);
+	}
+
+	/** @param {Lane} lane */
+	middleOf(lane) {
+		return (lane.row + 0.5) * this.rowHeight - this.frame.scrollTop;
+	}
+
+	/**
+	 * Where a time is, but never so far off the canvas that drawing loses precision.
+	 * @param {number} time
+	 */
+	place(time) {
+		return Math.max(-1e4, Math.min(this.x(time), 1e5));
+	}
+
+	revealChosenLane() {
+		const {
+			frame,
+			rowHeight,
+			view: { lane },
+		} = this;
+
+		if (lane && lane !== this.revealed) {
+			frame.scrollTop = Math.min(
+				lane.row * rowHeight,
+				Math.max(frame.scrollTop, (lane.row + 1) * rowHeight - frame.clientHeight),
+			);
+		}
+		this.revealed = lane;
+	}
+
+	paint() {
+		const { frame, view } = this;
+		const { clientWidth: width, clientHeight: height } = frame;
+
+		this.revealChosenLane();
+		const lanes = this.recording.lanes.slice(
+			Math.floor(frame.scrollTop / this.rowHeight),
+			Math.ceil((frame.scrollTop + height) / this.rowHeight),
+		);
+		const pen = penFor(this.canvas, width, height);
+
+		this.pen = pen;
+		this.x.domain([view.from, view.to]).range([GUTTER, width - 12]);
+		lanes.forEach(lane => this.paintRow(lane, width));
+		pen.beginPath();
+		pen.rect(GUTTER - 1, 0, width, height);
+		pen.clip();
+		lanes.forEach(lane => paintLane(this, lane));
+		paintArrows(this);
+		paintWait(this);
+		pen.fillStyle = COLOURS.ink;
+		pen.fillRect(this.place(view.time) - 1, 0, 2, height);
+		paintSteps(this);
+		lanes.forEach(lane => paintMarks(this, lane));
+	}
+
+	/** @param {Lane} lane @param {number} width */
+	paintRow(lane, width) {
+		const { pen, rowHeight } = this;
+		const y = this.middleOf(lane);
+		const isChosen = lane === this.view.lane;
+
+		pen.save();
+		pen.fillStyle = isChosen ? COLOURS.chosen : "white";
+		pen.fillRect(0, y - rowHeight / 2, GUTTER - 4, rowHeight);
+		pen.fillStyle = COLOURS.rule;
+		pen.fillRect(0, y + rowHeight / 2 - 1, width, 1);
+		pen.fillStyle = COLOURS.ink;
+		pen.font = `${isChosen ? "bold " : ""}16px system-ui, sans-serif`;
+		pen.fillText(shortened(lane.name, 22), 8, y, GUTTER - 16);
+		pen.restore();
+	}
+}

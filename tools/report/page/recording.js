@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+import { Track } from "track";
+
+/** A recording's events, and what replay.js finds in them. */
+export class Recording {
+	/** @param {Packed} packed */
+	constructor({ metadata, shapes, events }) {
+		this.metadata = metadata;
+		this.locks = metadata.locks ?? [];
+		this.keys = metadata.keys ?? [];
+		this.countsSteps = metadata.clock === "steps";
+		/** @type {Map<string, Lane>} */
+		this.lanesById = new Map();
+		/** @type {Lane[]} those with events, from the top */
+		this.lanes = [];
+
+		this.shapes = shapes.map(shape => ({ ...shape, args: shape.args ?? {} }));
+		this.shapeLanes = this.shapes.map(shape => this.lane(shape.pid, shape.tid));
+		this.nameLanes();
+
+		this.count = 0;
+		this.shapeNumbers = new Uint32Array(events.length / 3);
+		this.arrowIds = new Uint32Array(events.length / 3);
+		this.times = new Float64Array(events.length / 3);
+		this.unpack(events);
+		this.end = Math.max((metadata.duration ?? 0) * 1000, this.times[this.count - 1] ?? 0, 1);
+
+		// Each of these is in the order of its first events.
+		/** @type {Span[]} */
+		this.holds = [];
+		/** @type {Span[]} for a busy lock; or a sleep outside any, as on a condition */
+		this.waits = [];
+		/** @type {Span[]} */
+		this.sleeps = [];
+		/** @type {Stay[]} */
+		this.stays = [];
+		/** @type {Arrow[]} */
+		this.arrows = [];
+		/** @type {number[]} the steps of a counterexample */
+		this.steps = [];
+		/** @type {number[][]} for each lock, the events that give its state */
+		this.states = this.locks.map(() => []);
+	}
+
+	/** @param {number[]} events */
+	unpack(events) {
+		for (let i = 0, time = 0; i < events.length; i += 3) {
+			time += events[i + 1];
+			if (this.shapes[events[i]].ph === "M") continue;
+			this.shapeNumbers[this.count] = events[i];
+			this.arrowIds[this.count] = events[i + 2];
+			this.times[this.count++] = time;
+		}
+		this.times = this.times.subarray(0, this.count);
+	}
+
+	/** Threads often share a name, and then their ids tell them apart. */
+	nameLanes() {
+		const named = new Map(
+			this.shapes
+				.filter(shape => shape.ph === "M" && shape.name === "thread_name")
+				.map(shape => [this.lane(shape.pid, shape.tid), shape]),
+		);
+		const uses = new Map();
+
+		for (const { args } of named.values()) uses.set(args.name, (uses.get(args.name) ?? 0) + 1);
+		for (const [lane, { args, tid }] of named) {
+			if (args.name)
+				lane.name = uses.get(args.name) > 1 ? `${args.name} ${tid}` : `${args.name}`;
+		}
+	}
+
+	/**
+	 * @param {number | undefined} pid
+	 * @param {number | undefined} tid
+	 */
+	lane(pid, tid) {
+		const id = `${pid}:${tid}`;
+		const lane = this.lanesById.get(id) ?? {
+			name: tid === 0 && !this.countsSteps ? "a watch" : `thread ${tid}`,
+			row: -1,
+			marks: [],
+			tracks: {
+				running: new Track(),
+				holding: new Track(),
+				spinning: new Track(),
+				asleep: new Track(),
+			},
+		};
+
+		this.lanesById.set(id, lane);
+		return lane;
+	}
+
+	/** @param {number} event */
+	shape(event) {
+		return this.shapes[this.shapeNumbers[event]];
+	}
+
+	/** @param {number} event */
+	laneOf(event) {
+		return this.shapeLanes[this.shapeNumbers[event]];
+	}
+
+	/**
+	 * The lane that an event acts on, as a wake does.
+	 * @param {number} event
+	 */
+	targetOf(event) {
+		const { pid, args } = this.shape(event);
+
+		return args.tid === undefined ? this.laneOf(event) : this.lane(args.pid ?? pid, args.tid);
+	}
+
+	/** @param {number} event */
+	time(event) {
+		return this.times[event] ?? this.end;
+	}
+
+	/**
+	 * The last event up to `time`, or -1.
+	 * @param {number} time
+	 * @returns {number}
+	 */
+	eventAt(time) {
+		return d3.bisectRight(this.times, time) - 1;
+	}
+
+	/** @param {Span} span */
+	length(span) {
+		return this.time(span.last) - this.time(span.first);
+	}
+
+	/** @param {number | undefined} lock */
+	lockName(lock) {
+		return `${this.locks[lock ?? -1]?.name ?? "a lock"}`;
+	}
+}

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+// A counterexample: its steps as a story, beside the source line of each.
+
+/**
+ * Marks one item of a list, and scrolls the list alone to it.
+ * @param {HTMLElement} list
+ * @param {number} index
+ */
+function markCurrent(list, index) {
+	const item = list.children[index];
+
+	list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+	if (!(item instanceof HTMLElement)) return;
+	item.setAttribute("aria-current", "true");
+	if (
+		item.offsetTop < list.scrollTop ||
+		item.offsetTop + item.offsetHeight > list.scrollTop + list.clientHeight
+	)
+		list.scrollTop = item.offsetTop - list.clientHeight / 2;
+}
+
+/** @param {View} view */
+function drawSteps(view) {
+	const { recording } = view;
+
+	for (const step of recording.steps) {
+		const { text, file, line, fault } = recording.shape(step).args;
+		const lane = recording.laneOf(step);
+		// Each thread has its own margin, so that a switch between them stands out.
+		const item = d3
+			.select("#story ol")
+			.append("li")
+			.classed("fault", Boolean(fault))
+			.style("padding-left", `${0.4 + 2 * Math.min(lane.row, 4)}em`)
+			.on("click", () => view.visit(step));
+
+		if (file)
+			item.append("span")
+				.attr("class", "note")
+				.text(`${`${file}`.split("/").pop()}:${line}`);
+		item.append("b").text(lane.name);
+		item.append("span").text(` ${text}`);
+	}
+}
+
+/**
+ * The file of the last step that has one, with each thread beside its line.
+ * @param {View} view
+ */
+function drawSource({ recording, subject }) {
+	const sources = new Map(Object.entries(recording.metadata.sources ?? {}));
+	const placed = recording.steps.filter(step =>
+		sources.has(recording.shape(step).args.file ?? ""),
+	);
+	const past = placed.filter(step => step <= subject);
+	const current = past[past.length - 1] ?? placed[0];
+	const list = d3.select("#source ol");
+
+	d3.select("#source").property("hidden", current === undefined);
+	if (current === undefined) return;
+	const { file = "", line = 0 } = recording.shape(current).args;
+
+	d3.select("#source h2").text(file);
+	list.selectAll("li")
+		.data(`${sources.get(file)}`.trimEnd().split(/\r?\n/))
+		.join("li")
+		.text((/** @type {string} */ text) => text || " ");
+	for (const [lane, { args }] of new Map(
+		past.map(step => [recording.laneOf(step), recording.shape(step)]),
+	)) {
+		if (args.file === file)
+			d3.select(list.node().children[(args.line ?? 0) - 1])
+				.append("b")
+				.text(`◀ ${lane.name}`);
+	}
+	markCurrent(list.node(), current === subject ? line - 1 : -1);
+}
+
+/** @param {View} view */
+export function addStory(view) {
+	d3.select("#story").property("hidden", false);
+	drawSteps(view);
+	view.painters.push(() => {
+		drawSource(view);
+		markCurrent(d3.select("#story ol").node(), view.recording.steps.indexOf(view.subject));
+	});
+}

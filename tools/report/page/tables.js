@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+// The panels of the two tables.
+import { fit } from "boxes";
+import { drawBuckets } from "buckets";
+import { queuesAt } from "moment";
+import { drawTreaps } from "treaps";
+import { counted } from "words";
+
+const MAX_KEYS = 100;
+
+/**
+ * Of too many keys, those in the chosen lock's slot and the lowest slots.
+ * @param {Queue[]} queues
+ * @param {number} lock
+ */
+function fewEnough(queues, lock) {
+	const chosen = queues.find(queue => queue.key.lock === lock)?.key.slot;
+	/** @param {Queue} queue */
+	const rank = ({ key }) => (key.slot === chosen ? -1 : key.slot);
+
+	return [...queues].sort((a, b) => rank(a) - rank(b)).slice(0, MAX_KEYS);
+}
+
+/** @param {View} view */
+export function addTables(view) {
+	const { recording } = view;
+	const { buckets, roots, source, module } = recording.metadata;
+	const panels = [
+		{
+			id: "#futex",
+			tables: ["futex"],
+			draw: drawBuckets,
+			size: buckets && counted(buckets, "bucket"),
+		},
+		{
+			id: "#treap",
+			tables: ["sema", "library"],
+			draw: drawTreaps,
+			size: roots && counted(roots, "root"),
+		},
+	].filter(({ id, tables }) => {
+		const isUsed = recording.keys.some(key => tables.includes(key.table));
+
+		d3.select(id).property("hidden", !isUsed);
+		return isUsed;
+	});
+
+	if (source === "record" && !module) {
+		d3.select("#futex")
+			.property("hidden", false)
+			.select(".figure")
+			.append("p")
+			.attr("class", "note")
+			.text(
+				"It is in the kernel, and this recording has none of the module's events. " +
+					"Record on the device backend, as root, to see it.",
+			);
+	}
+	view.painters.push(() => {
+		const all = queuesAt(recording, view.event);
+
+		for (const { id, tables, draw, size } of panels) {
+			const figure = d3.select(`${id} .figure`).text("");
+			const queues = all.filter(queue => tables.includes(queue.key.table));
+			const waiters = d3.sum(queues.map(queue => queue.waiters.length));
+
+			figure
+				.append("p")
+				.attr("class", "note")
+				.text(
+					[
+						size,
+						waiters
+							? `${counted(waiters, "waiter")} on ${counted(queues.length, "key")}`
+							: "nobody waits here now",
+						queues.length > MAX_KEYS && `${MAX_KEYS} keys drawn`,
+					]
+						.filter(Boolean)
+						.join(" · "),
+				);
+			if (queues.length)
+				figure.append("svg").call(draw, fewEnough(queues, view.lock), view).call(fit);
+		}
+	});
+}

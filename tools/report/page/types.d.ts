@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+// Debian packages no types for d3.
+declare const d3: any;
+
+// What `tutex report` puts in the page. docs/recording.md explains the fields.
+
+interface Packed {
+	metadata: Metadata;
+	shapes: Shape[];
+	/** Three numbers an event: its shape, the nanoseconds since the last, its arrow or 0. */
+	events: number[];
+}
+
+interface Metadata {
+	source: string;
+	clock: string;
+	duration?: number;
+	command?: string[];
+	kernel?: string;
+	cpus?: number;
+	backend?: string;
+	emulated?: boolean;
+	module?: boolean;
+	ending?: { how: string; text?: string };
+	dropped?: { library?: number; module?: number };
+	buckets?: number;
+	roots?: number;
+	locks?: { name: string; kind: string }[];
+	kinds?: Record<string, Field[]>;
+	keys?: Key[];
+	verdict?: { fault: string; text: string };
+	sources?: Record<string, string>;
+}
+
+interface Field {
+	name: string;
+	shift: number;
+	width: number;
+	values?: string[];
+}
+
+interface Key {
+	name: string;
+	table: string;
+	slot: number;
+	space?: string | number;
+	offset?: string;
+	priority?: number;
+	lock?: number;
+}
+
+/** An event without its time. */
+interface Shape {
+	ph: string;
+	cat?: string;
+	name: string;
+	id?: string;
+	pid: number;
+	tid: number;
+	args: {
+		name?: string;
+		lock?: number;
+		state?: string;
+		read?: boolean;
+		result?: string;
+		pid?: number;
+		tid?: number;
+		ticket?: boolean;
+		inferred?: boolean;
+		key?: number;
+		front?: boolean;
+		why?: string;
+		text?: string;
+		file?: string;
+		line?: number;
+		fault?: boolean | string;
+		from?: string;
+		count?: number;
+	};
+}
+
+// What the page makes of it. An event goes by its index, and times are in nanoseconds.
+
+/** From event `first` until event `last`, which is the count of events if it never ends. */
+interface Span {
+	lane: Lane;
+	lock: number;
+	first: number;
+	last: number;
+}
+
+/** A waiter's time in a key's queue, which has had waiters ever since event `since`. */
+interface Stay extends Span {
+	key: number;
+	front: boolean;
+	since: number;
+}
+
+interface Arrow {
+	from: Lane;
+	to: Lane;
+	tail: number;
+	head: number;
+	inferred: boolean;
+}
+
+type Activity = "running" | "holding" | "spinning" | "asleep";
+
+interface Bar {
+	activity: Activity;
+	height: number;
+	fill: string;
+	edge?: string;
+	text?: string;
+}
+
+interface Command {
+	key: string;
+	alias?: string;
+	label?: string;
+	button?: string;
+	help: string;
+	run: () => void;
+}
+
+interface Lane {
+	name: string;
+	row: number;
+	tracks: Record<Activity, Track>;
+	/** The events that get a sign in the lane. */
+	marks: number[];
+}
+
+interface Queue {
+	key: Key;
+	waiters: Lane[];
+	since: number;
+}
+
+type Recording = import("recording").Recording;
+type Lanes = import("lanes").Lanes;
+type Track = import("track").Track;
+type View = import("view").View;

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+import { tellingEvent } from "highlights";
+
+/** Where the reader is looking. Every figure is drawn from this, and every control changes it. */
+export class View {
+	/** @param {Recording} recording */
+	constructor(recording) {
+		this.recording = recording;
+		/** The stretch of time on show. */
+		this.from = 0;
+		this.to = recording.end;
+		/** The cursor, and the last event up to it or -1. */
+		this.time = 0;
+		this.event = -1;
+		/** @type {Lane | undefined} */
+		this.lane = recording.lanes[0];
+		this.lock = 0;
+		/** @type {Span | undefined} the wait that is pointed out */
+		this.wait = undefined;
+		/** @type {(() => void)[]} */
+		this.painters = [];
+		this.isStale = false;
+	}
+
+	/** However many changes come in one frame, it is drawn once. */
+	changed() {
+		if (this.isStale) return;
+		this.isStale = true;
+		requestAnimationFrame(() => {
+			this.isStale = false;
+			this.painters.forEach(paint => paint());
+		});
+	}
+
+	/** @param {number} from @param {number} to */
+	show(from, to) {
+		const { end, countsSteps } = this.recording;
+		const width = Math.min(end, Math.max(to - from, countsSteps ? 4000 : 20));
+
+		this.from = Math.max(0, Math.min(from, end - width));
+		this.to = this.from + width;
+		this.changed();
+	}
+
+	/** @param {number} factor above 1 to zoom in @param {number} pivot the time that stays put */
+	zoom(factor, pivot = Math.max(this.from, Math.min(this.time, this.to))) {
+		this.show(pivot - (pivot - this.from) / factor, pivot + (this.to - pivot) / factor);
+	}
+
+	/** @param {number} time @param {number} event */
+	moveTo(time, event = this.recording.eventAt(time)) {
+		const half = (this.to - this.from) / 2;
+
+		this.time = Math.max(0, Math.min(time, this.recording.end));
+		this.event = event;
+		if (time < this.from || time > this.to) this.show(time - half, time + half);
+		this.changed();
+	}
+
+	/**
+	 * Goes to an event, its lane and its lock. A step goes with all that it causes.
+	 * @param {number} event
+	 */
+	visit(event) {
+		const { recording } = this;
+
+		if (!(event >= 0 && event < recording.count)) return;
+		const { cat, args } = recording.shape(event);
+		const lock = args.lock ?? recording.keys[args.key ?? -1]?.lock ?? -1;
+
+		if (recording.laneOf(event).row >= 0) this.lane = recording.laneOf(event);
+		if (recording.locks[lock]) this.lock = lock;
+		this.moveTo(recording.time(event), cat === "check" ? this.lastOfStep(event) : event);
+	}
+
+	/** @param {number} step */
+	lastOfStep(step) {
+		const { recording } = this;
+		const next = recording.steps[d3.bisectRight(recording.steps, step)] ?? recording.count;
+
+		return Math.min(recording.eventAt(recording.time(step)), next - 1);
+	}
+
+	/** The event to speak of: in a counterexample, the last step. @returns {number} */
+	get subject() {
+		const { steps } = this.recording;
+
+		return steps.length ? (steps[d3.bisectRight(steps, this.event) - 1] ?? -1) : this.event;
+	}
+
+	/** @param {number} direction 1 or -1 @param {(event: number) => boolean} isWanted */
+	step(direction, isWanted = () => true) {
+		const { recording } = this;
+
+		for (
+			let event = this.subject + direction;
+			event >= 0 && event < recording.count;
+			event += direction
+		) {
+			if (
+				isWanted(event) &&
+				(!recording.steps.length || recording.shape(event).cat === "check")
+			) {
+				this.visit(event);
+				return;
+			}
+		}
+	}
+
+	/** @param {Span} wait */
+	pointOut(wait) {
+		const margin = this.recording.length(wait) / 8;
+
+		this.wait = wait;
+		this.show(
+			this.recording.time(wait.first) - margin,
+			this.recording.time(wait.last) + margin,
+		);
+		this.visit(tellingEvent(this.recording, wait));
+		this.lane = wait.lane;
+	}
+}

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Check and pack a recording. Jansson parses one event at a time, since a tree of them
+ * all would take ten times the file's size. Only the two outer brackets are walked here.
+ */
+#include <ctype.h>
+#include <errno.h>
+#include <error.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report.h"
+
+#define NEWEST_FORMAT 1
+#define MAX_EVENTS 20000000
+#define MAX_MICROSECONDS 9e12 /* 104 days: the page counts nanoseconds in a double */
+
+struct reader {
+	FILE *file;
+	const char *path;
+	struct packed_recording *recording;
+	FILE *events; /* writes recording->events */
+	json_t *arrows; /* from each bind_id to its number */
+	long long now; /* the last event's time, in nanoseconds */
+	long count;
+	bool has_events;
+};
+
+#define refuse(reader, format, ...) \
+	error(EXIT_FAILURE, 0, "%s " format, (reader)->path, ##__VA_ARGS__)
+
+static void refuse_syntax(const struct reader *reader, const char *problem)
+{
+	if (ferror(reader->file))
+		error(EXIT_FAILURE, errno, "cannot read %s", reader->path);
+	if (feof(reader->file))
+		refuse(reader, "is truncated: it breaks off after event %ld", reader->count);
+	refuse(reader, "is not valid JSON after event %ld: %s", reader->count, problem);
+}
+
+/* The next character that is not white space. */
+static int peek(struct reader *reader)
+{
+	int next;
+
+	do {
+		next = getc(reader->file);
+	} while (isspace(next));
+	return ungetc(next, reader->file);
+}
+
+static bool take(struct reader *reader, char wanted)
+{
+	return peek(reader) == (unsigned char)wanted && getc(reader->file);
+}
+
+static void expect(struct reader *reader, char wanted)
+{
+	char problem[] = "'?' expected";
+
+	problem[1] = wanted;
+	if (!take(reader, wanted))
+		refuse_syntax(reader, problem);
+}
+
+static json_t *read_value(struct reader *reader)
+{
+	json_error_t problem;
+	json_t *value = json_loadf(reader->file,
+				   JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL,
+				   &problem);
+
+	if (!value)
+		refuse_syntax(reader, problem.text);
+	return value;
+}
+
+static void skip_value(struct reader *reader)
+{
+	/* Jansson would swallow the character that ends a number or a word. */
+	if (!isalnum(peek(reader)) && peek(reader) != '-')
+		json_decref(read_value(reader));
+	else if (fscanf(reader->file, "%*[-+.0-9a-zE]") == EOF)
+		refuse_syntax(reader, "a value expected");
+}
+
+static void read_metadata(struct reader *reader)
+{
+	json_t *metadata = read_value(reader);
+	json_t *ours = json_object_get(metadata, "tutex");
+	json_int_t format = json_integer_value(json_object_get(ours, "format"));
+
+	if (format < 1)
+		refuse(reader, "is not a tutex recording: it has no metadata.tutex.format");
+	if (format > NEWEST_FORMAT)
+		refuse(reader,
+		       "is in format %lld, and this tutex reads up to %d: use a newer tutex",
+		       format, NEWEST_FORMAT);
+	json_decref(reader->recording->metadata);
+	reader->recording->metadata = json_incref(ours);
+	json_decref(metadata);
+}
+
+/* The number that @value has in @numbers, where it gets the next from @first if it is new. */
+static size_t number_of(json_t *numbers, const json_t *value, size_t first)
+{
+	char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+	size_t number = first + json_object_size(numbers);
+	json_t *known = json_object_get(numbers, text);
+
+	if (known)
+		number = json_integer_value(known);
+	else if (json_object_set_new_nocheck(numbers, text, json_integer(number)))
+		error(EXIT_FAILURE, ENOMEM, "cannot hold the recording");
+	free(text);
+	return number;
+}
+
+/* In nanoseconds. An event that only names a lane needs no time. */
+static long long time_of(const struct reader *reader, const json_t *event)
+{
+	const char *phase = json_string_value(json_object_get(event, "ph"));
+	const json_t *ts = json_object_get(event, "ts");
+	double microseconds = json_number_value(ts);
+	long long time;
+
+	if (!phase)
+		refuse(reader, "is damaged: event %ld has no \"ph\"", reader->count);
+	if (!strcmp(phase, "M"))
+		return reader->now;
+	if (!json_is_number(ts) || microseconds < 0 || microseconds > MAX_MICROSECONDS)
+		refuse(reader, "is damaged: event %ld has no \"ts\" from 0 to %g", reader->count,
+		       MAX_MICROSECONDS);
+	time = (long long)(microseconds * 2000 + 1) / 2;
+	if (time < reader->now)
+		refuse(reader, "is damaged: event %ld is earlier than the one before",
+		       reader->count);
+	return time;
+}
+
+static void read_event(struct reader *reader)
+{
+	json_t *event = read_value(reader);
+	json_t *bind_id = json_object_get(event, "bind_id");
+	size_t arrow = bind_id ? number_of(reader->arrows, bind_id, 1) : 0;
+	long long time;
+
+	if (++reader->count > MAX_EVENTS)
+		refuse(reader, "has more than the %d events that a page can hold", MAX_EVENTS);
+	time = time_of(reader, event);
+	json_object_del(event, "ts");
+	json_object_del(event, "bind_id");
+	fprintf(reader->events, "%s%zu,%lld,%zu", reader->count > 1 ? "," : "",
+		number_of(reader->recording->shapes, event, 0), time - reader->now, arrow);
+	reader->now = time;
+	json_decref(event);
+}
+
+/* Call @read_item for each item up to the bracket @close. */
+static void read_items(struct reader *reader, char close, void (*read_item)(struct reader *))
+{
+	if (take(reader, close))
+		return;
+	do {
+		read_item(reader);
+	} while (take(reader, ','));
+	expect(reader, close);
+}
+
+static void read_member(struct reader *reader)
+{
+	json_t *name = read_value(reader);
+
+	if (!json_is_string(name))
+		refuse_syntax(reader, "a name expected");
+	expect(reader, ':');
+	if (!strcmp(json_string_value(name), "metadata")) {
+		read_metadata(reader);
+	} else if (!strcmp(json_string_value(name), "traceEvents")) {
+		expect(reader, '[');
+		read_items(reader, ']', read_event);
+		reader->has_events = true;
+	} else {
+		skip_value(reader);
+	}
+	json_decref(name);
+}
+
+static void read_document(struct reader *reader)
+{
+	for (const char *mark = "\xef\xbb\xbf"; *mark && take(reader, *mark); mark++)
+		;
+	if (peek(reader) == EOF && !ferror(reader->file))
+		refuse(reader, "is empty");
+	if (peek(reader) != EOF && peek(reader) != '{')
+		refuse(reader, "is not a tutex recording: it does not start as a JSON object");
+
+	expect(reader, '{');
+	read_items(reader, '}', read_member);
+	if (!reader->recording->metadata)
+		refuse(reader, "is not a tutex recording: it has no metadata.tutex");
+	if (!reader->has_events)
+		refuse(reader, "is damaged: it has no traceEvents");
+	if (peek(reader) != EOF)
+		refuse(reader, "is damaged: there is more after the recording's end");
+}
+
+void report_read(FILE *file, const char *path, struct packed_recording *recording)
+{
+	struct reader reader = {
+		.file = file,
+		.path = path,
+		.recording = recording,
+		.events = open_memstream(&recording->events, &recording->events_size),
+		.arrows = json_object(),
+	};
+
+	recording->shapes = json_object();
+	if (reader.events)
+		read_document(&reader);
+	if (!reader.events || ferror(reader.events) || fclose(reader.events))
+		error(EXIT_FAILURE, ENOMEM, "cannot hold the recording");
+	json_decref(reader.arrows);
+}
