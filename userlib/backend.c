@@ -8,6 +8,7 @@
 
 #include "backend.h"
 #include "syscall.h"
+#include "trace/observer.h"
 
 static enum tutex_backend chosen;
 static __thread uint64_t kernel_entries __attribute__((tls_model("initial-exec")));
@@ -75,11 +76,18 @@ const char *tutex_backend_name(void)
 	return names[tutex_backend()];
 }
 
-int tutex_call(unsigned int command, void *args)
+static int call_backend(unsigned int command, void *args)
 {
 	if (tutex_backend() == TUTEX_BACKEND_DEVICE)
 		return tutex_device_call(command, args);
 	return tutex_linux_call(command, args);
+}
+
+int tutex_call(unsigned int command, void *args)
+{
+	if (tutex_hooks_on())
+		return tutex_detour_call(call_backend, command, args);
+	return call_backend(command, args);
 }
 
 void tutex_die_of_other_backend(void)

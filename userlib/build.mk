@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-LIB_SOURCES := common/treap.c $(wildcard userlib/*.c)
+LIB_SOURCES := common/treap.c $(wildcard userlib/*.c userlib/trace/*.c)
 # The rest of the library does not need these, and a static link takes them only if it uses them.
 # They exist where the context switch does: on x86-64 and arm64.
 ifneq ($(filter 1,$(shell echo __x86_64__ __aarch64__ | $(CC) $(CFLAGS) -E -P - 2>/dev/null)),)
@@ -14,6 +14,9 @@ all: $(LIB_STATIC) $(OUT)/lib/libtutex.so
 
 # Only what a public header marks TUTEX_API is exported.
 $(LIB_OBJECTS): TUTEX_CFLAGS += -fPIC -fvisibility=hidden -fno-semantic-interposition
+
+# Observers are after the program's locks, not the library's own.
+$(LIB_OBJECTS): TUTEX_CFLAGS += -DTUTEX_UNOBSERVED
 
 $(OUT)/obj/%.o: %.S Makefile
 	$(call step,AS) $(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<

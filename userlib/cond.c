@@ -5,6 +5,8 @@
  * a waiter on its way to sleep cannot miss it. The counters are only ever
  * compared for equality, so they may wrap.
  */
+#undef TUTEX_UNOBSERVED /* the mutex in here is the program's own */
+
 #include <errno.h>
 
 #include "backend.h"
@@ -12,6 +14,7 @@
 #include "cond_steps.h"
 #include "deadline.h"
 #include "sleep.h"
+#include "trace/observer.h"
 
 #define DESTROYING 0x80000000U /* in users */
 
@@ -116,11 +119,16 @@ static bool signalled_while_spinning(const struct tutex_cond_visit *visit)
 int tutex_cond_sleep(const struct tutex_cond_visit *visit, const struct timespec *deadline,
 		     unsigned int flags)
 {
+	int err;
+
 	if (signalled_while_spinning(visit))
 		return 0;
 
-	return tutex_sleep_or_park(&visit->cond->half.sequence, visit->sequence, deadline,
-				   flags | visit->sharing_flags);
+	tutex_hook(TUTEX_ON_SLEEP, COND, visit->cond, visit->sequence);
+	err = tutex_sleep_or_park(&visit->cond->half.sequence, visit->sequence, deadline,
+				  flags | visit->sharing_flags);
+	tutex_hook(TUTEX_ON_AWAKE, COND, visit->cond, err);
+	return err;
 }
 
 int tutex_cond_leave(struct tutex_cond_visit *visit, int err)

@@ -21,6 +21,7 @@
 #include "field.h"
 #include "process.h"
 #include "sleep.h"
+#include "trace/observer.h"
 
 #define LOCKED TUTEX_MUTEX_LOCKED
 #define WOKEN TUTEX_MUTEX_WOKEN
@@ -106,6 +107,7 @@ static bool take_or_enlist(const struct locker *me)
 			next |= LOCKED;
 	} while (!tutex_cas(&me->mutex->both, &seen, next, __ATOMIC_ACQUIRE));
 
+	tutex_hook(next & me->starving ? TUTEX_ON_STARVE : TUTEX_ON_STATE, MUTEX, me->mutex, next);
 	return !(seen & LOCKED);
 }
 
@@ -152,6 +154,7 @@ static bool accept_handoff(const struct locker *me)
 		return false;
 
 	__atomic_fetch_and(&me->mutex->both, ~(HANDED | me->starving), __ATOMIC_ACQUIRE);
+	tutex_hook(TUTEX_ON_TICKET, MUTEX, me->mutex, tutex_peek(&me->mutex->both));
 	return true;
 }
 
@@ -221,6 +224,7 @@ void tutex_mutex_unlock_slow(tutex_mutex_t *mutex)
 		}
 	} while (!tutex_cas(&mutex->both, &seen, next, __ATOMIC_RELEASE));
 
+	tutex_hook(next & HANDED ? TUTEX_ON_HANDOFF : TUTEX_ON_STATE, MUTEX, mutex, next);
 	if (manner)
 		tutex_give_unit(&mutex->half.sema,
 				manner | tutex_release_flags(FIELD(seen, SHARING)));

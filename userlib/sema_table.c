@@ -12,15 +12,13 @@
 #include "process.h"
 #include "sema_table.h"
 #include "sleep.h"
-
-/* It only shapes the treaps, and a process can harm nobody but itself by guessing it. */
-#define SEED 0x5ca1ab1e0ddba11ULL
+#include "trace/observer.h"
 
 struct tutex_sema_root *tutex_table_root(__u64 word)
 {
 	const struct tutex_key key = { .offset = word };
 
-	return &tutex_process()->roots[tutex_key_root(&key, SEED)];
+	return &tutex_process()->roots[tutex_key_root(&key, TUTEX_TABLE_SEED)];
 }
 
 static uint32_t *units_at(__u64 word)
@@ -67,12 +65,15 @@ static int sleep_once(const uint32_t *word, const struct tutex_acquire_args *arg
 /* The caller has raised nwait. */
 static void enqueue(struct tutex_sema_root *root, struct tutex_waiter *waiter, bool lifo)
 {
-	tutex_treap_push(&root->treap, &waiter->node, lifo, SEED);
+	tutex_treap_push(&root->treap, &waiter->node, lifo, TUTEX_TABLE_SEED);
 	root->blocked_threads += waiter->blocks_thread;
+	tutex_hook_waiter(lifo ? TUTEX_ON_QUEUE_FIRST : TUTEX_ON_QUEUE_LAST, &waiter->node);
 }
 
-static void dequeue(struct tutex_sema_root *root, struct tutex_waiter *waiter)
+static void dequeue(struct tutex_sema_root *root, struct tutex_waiter *waiter,
+		    enum tutex_grant grant)
 {
+	tutex_hook_waiter(TUTEX_ON_WITHDRAW + grant, &waiter->node);
 	tutex_treap_remove(&root->treap, &waiter->node);
 	root->blocked_threads -= waiter->blocks_thread;
 	__atomic_store_n(&root->nwait, tutex_peek(&root->nwait) - 1, __ATOMIC_RELAXED);
@@ -106,7 +107,7 @@ static bool wake_first(__u64 word, enum tutex_grant grant)
 	tutex_lock_as_thread(&root->lock);
 	waiter = (struct tutex_waiter *)tutex_treap_first(&root->treap, &key);
 	if (waiter)
-		dequeue(root, waiter);
+		dequeue(root, waiter, grant);
 	tutex_hybrid_unlock(&root->lock);
 
 	if (waiter)
@@ -177,7 +178,7 @@ bool tutex_table_withdraw(struct tutex_waiter *waiter)
 	tutex_lock_as_thread(&root->lock);
 	queued = tutex_treap_queued(&waiter->node);
 	if (queued)
-		dequeue(root, waiter);
+		dequeue(root, waiter, TUTEX_NOTHING_YET);
 	tutex_hybrid_unlock(&root->lock);
 	return queued;
 }

@@ -10,6 +10,9 @@
 
 #include "treap.h"
 
+/* It only shapes the treaps, and a process can harm nobody but itself by guessing it. */
+#define TUTEX_TABLE_SEED 0x5ca1ab1e0ddba11ULL
+
 /* What a release gives the waiter that it chooses. */
 enum tutex_grant {
 	TUTEX_NOTHING_YET,

@@ -7,6 +7,7 @@
 #include "process.h"
 #include "sema_table.h"
 #include "sleep.h"
+#include "trace/observer.h"
 
 static int woken_or_timed_out(int err)
 {
@@ -153,9 +154,11 @@ int tutex_sleep_for_unit(uint32_t *units, const struct timespec *deadline, unsig
 	if ((flags & TUTEX_SHARED) && tutex_running_fiber())
 		return poll_for_unit(units, deadline, flags);
 
+	tutex_hook(TUTEX_ON_SLEEP, WORD, units, 0);
 	do {
 		err = acquire(units, &args);
 	} while (err == -EINTR);
+	tutex_hook(TUTEX_ON_AWAKE, WORD, units, err);
 	return woken_or_timed_out(err);
 }
 

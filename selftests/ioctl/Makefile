@@ -23,4 +23,5 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS) | $(OUTPUT)
 # The library and the helpers are compiled in, since they too must be 32-bit.
 $(OUTPUT)/compat_time%: compat.c $(LOCAL_HDRS)
 	$(LINK.c) -m32 -idirafter /usr/include/x86_64-linux-gnu -O1 -g0 -D_FILE_OFFSET_BITS=64 \
-		-D_TIME_BITS=$* -o $@ $< ../support/*.c $(ROOT)/common/treap.c $(ROOT)/userlib/*.c
+		-D_TIME_BITS=$* -o $@ $< ../support/*.c $(ROOT)/common/treap.c \
+		$(ROOT)/userlib/*.c $(ROOT)/userlib/trace/*.c

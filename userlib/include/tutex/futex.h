@@ -9,7 +9,7 @@
 #ifndef TUTEX_FUTEX_H
 #define TUTEX_FUTEX_H
 
-#include "base.h"
+#include "hook.h"
 
 enum {
 	TUTEX_FUTEX_FREE,
@@ -31,6 +31,8 @@ static inline bool tutex_futex_trylock(tutex_futex_t *lock)
 {
 	uint32_t seen = TUTEX_FUTEX_FREE;
 
+	if (tutex_observed())
+		return tutex_observed_try(lock, TUTEX_KIND_FUTEX);
 	return tutex_cas(&lock->state, &seen, TUTEX_FUTEX_HELD, __ATOMIC_ACQUIRE);
 }
 
@@ -38,6 +40,8 @@ static inline bool tutex_futex_trylock(tutex_futex_t *lock)
 static inline int tutex_futex_timedlock(tutex_futex_t *lock, const struct timespec *deadline,
 					unsigned int flags)
 {
+	if (tutex_observed())
+		return tutex_observed_lock(lock, TUTEX_KIND_FUTEX, deadline, flags);
 	if (tutex_likely(tutex_futex_trylock(lock)))
 		return 0;
 	return tutex_acquired(lock, tutex_futex_lock_slow(lock, deadline, flags));
@@ -51,8 +55,10 @@ static inline void tutex_futex_lock(tutex_futex_t *lock)
 static inline void tutex_futex_unlock(tutex_futex_t *lock)
 {
 	uint32_t sharing = lock->sharing; /* read while the lock is still ours */
-	uint32_t was = __atomic_exchange_n(&lock->state, TUTEX_FUTEX_FREE, __ATOMIC_RELEASE);
+	uint32_t was;
 
+	tutex_hook_release(lock, TUTEX_KIND_FUTEX);
+	was = __atomic_exchange_n(&lock->state, TUTEX_FUTEX_FREE, __ATOMIC_RELEASE);
 	if (tutex_unlikely(was != TUTEX_FUTEX_HELD))
 		tutex_futex_unlock_slow(lock, was, sharing);
 }

@@ -25,6 +25,8 @@ static inline void tutex_hybrid_init_shared(tutex_hybrid_t *lock)
 
 static inline bool tutex_hybrid_trylock(tutex_hybrid_t *lock)
 {
+	if (tutex_observed())
+		return tutex_observed_try(lock, TUTEX_KIND_HYBRID);
 	return tutex_futex_trylock(&lock->futex);
 }
 
@@ -32,6 +34,8 @@ static inline bool tutex_hybrid_trylock(tutex_hybrid_t *lock)
 static inline int tutex_hybrid_timedlock(tutex_hybrid_t *lock, const struct timespec *deadline,
 					 unsigned int flags)
 {
+	if (tutex_observed())
+		return tutex_observed_lock(lock, TUTEX_KIND_HYBRID, deadline, flags);
 	if (tutex_likely(tutex_hybrid_trylock(lock)))
 		return 0;
 	return tutex_acquired(lock, tutex_hybrid_lock_slow(lock, deadline, flags));

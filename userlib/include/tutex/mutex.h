@@ -14,7 +14,7 @@
 #ifndef TUTEX_MUTEX_H
 #define TUTEX_MUTEX_H
 
-#include "base.h"
+#include "hook.h"
 
 /* The halves are changed together, so that one step can free the mutex and call up a waiter. */
 typedef union {
@@ -41,6 +41,8 @@ TUTEX_API void tutex_mutex_unlock_slow(tutex_mutex_t *mutex);
 /* One bit-test-and-set, however many wait. */
 static inline bool tutex_mutex_trylock(tutex_mutex_t *mutex)
 {
+	if (tutex_observed())
+		return tutex_observed_try(mutex, TUTEX_KIND_MUTEX);
 	return !(__atomic_fetch_or(&mutex->both, TUTEX_MUTEX_LOCKED, __ATOMIC_ACQUIRE) &
 		 TUTEX_MUTEX_LOCKED);
 }
@@ -49,6 +51,8 @@ static inline bool tutex_mutex_trylock(tutex_mutex_t *mutex)
 static inline int tutex_mutex_timedlock(tutex_mutex_t *mutex, const struct timespec *deadline,
 					unsigned int flags)
 {
+	if (tutex_observed())
+		return tutex_observed_lock(mutex, TUTEX_KIND_MUTEX, deadline, flags);
 	if (tutex_likely(tutex_mutex_trylock(mutex)))
 		return 0;
 	return tutex_acquired(mutex, tutex_mutex_lock_slow(mutex, deadline, flags));
@@ -70,6 +74,7 @@ static inline void tutex_mutex_unlock(tutex_mutex_t *mutex)
 	/* Expect a mutex that has an owner. If it has none, the slow path will say so. */
 	uint64_t seen = (tutex_peek(&mutex->both) | TUTEX_MUTEX_LOCKED) & ~TUTEX_MUTEX_HANDED;
 
+	tutex_hook_release(mutex, TUTEX_KIND_MUTEX);
 	if (tutex_likely(
 		    !tutex_mutex_needs_wake(seen) &&
 		    tutex_cas(&mutex->both, &seen, seen - TUTEX_MUTEX_LOCKED, __ATOMIC_RELEASE)))

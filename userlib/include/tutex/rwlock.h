@@ -59,6 +59,8 @@ static inline bool tutex_rwlock_tryrdlock(tutex_rwlock_t *lock)
 {
 	uint32_t seen = tutex_peek(&lock->state);
 
+	if (tutex_observed())
+		return tutex_observed_try(lock, TUTEX_KIND_RDLOCK);
 	while (tutex_rwlock_admits_reader(lock, seen)) {
 		if (tutex_cas(&lock->state, &seen, seen + TUTEX_RWLOCK_ONE_READER,
 			      __ATOMIC_ACQUIRE))
@@ -71,6 +73,8 @@ static inline bool tutex_rwlock_trywrlock(tutex_rwlock_t *lock)
 {
 	uint32_t seen = tutex_peek(&lock->state);
 
+	if (tutex_observed())
+		return tutex_observed_try(lock, TUTEX_KIND_WRLOCK);
 	while (tutex_rwlock_admits_writer(seen)) {
 		if (tutex_cas(&lock->state, &seen, seen | TUTEX_RWLOCK_WRITER, __ATOMIC_ACQUIRE))
 			return true;
@@ -82,6 +86,8 @@ static inline bool tutex_rwlock_trywrlock(tutex_rwlock_t *lock)
 static inline int tutex_rwlock_timedrdlock(tutex_rwlock_t *lock, const struct timespec *deadline,
 					   unsigned int flags)
 {
+	if (tutex_observed())
+		return tutex_observed_lock(lock, TUTEX_KIND_RDLOCK, deadline, flags);
 	if (tutex_likely(tutex_rwlock_tryrdlock(lock)))
 		return 0;
 	return tutex_acquired(lock, tutex_rwlock_rdlock_slow(lock, deadline, flags));
@@ -91,6 +97,8 @@ static inline int tutex_rwlock_timedrdlock(tutex_rwlock_t *lock, const struct ti
 static inline int tutex_rwlock_timedwrlock(tutex_rwlock_t *lock, const struct timespec *deadline,
 					   unsigned int flags)
 {
+	if (tutex_observed())
+		return tutex_observed_lock(lock, TUTEX_KIND_WRLOCK, deadline, flags);
 	if (tutex_likely(tutex_rwlock_trywrlock(lock)))
 		return 0;
 	return tutex_acquired(lock, tutex_rwlock_wrlock_slow(lock, deadline, flags));
@@ -111,8 +119,10 @@ static inline void tutex_rwlock_wrlock(tutex_rwlock_t *lock)
 static inline void tutex_rwlock_rdunlock(tutex_rwlock_t *lock)
 {
 	uint32_t sharing = lock->sharing; /* read while the lock is still ours */
-	uint32_t was = __atomic_fetch_sub(&lock->state, TUTEX_RWLOCK_ONE_READER, __ATOMIC_RELEASE);
+	uint32_t was;
 
+	tutex_hook_release(lock, TUTEX_KIND_RDLOCK);
+	was = __atomic_fetch_sub(&lock->state, TUTEX_RWLOCK_ONE_READER, __ATOMIC_RELEASE);
 	if (tutex_unlikely((was & TUTEX_RWLOCK_SLEEPERS) || !(was & TUTEX_RWLOCK_READERS)))
 		tutex_rwlock_rdunlock_slow(lock, was, sharing);
 }
@@ -121,6 +131,7 @@ static inline void tutex_rwlock_wrunlock(tutex_rwlock_t *lock)
 {
 	uint32_t alone = TUTEX_RWLOCK_WRITER;
 
+	tutex_hook_release(lock, TUTEX_KIND_WRLOCK);
 	if (tutex_likely(tutex_cas(&lock->state, &alone, 0, __ATOMIC_RELEASE)))
 		return;
 	tutex_note_release(lock);

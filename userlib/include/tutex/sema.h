@@ -12,7 +12,7 @@
 #ifndef TUTEX_SEMA_H
 #define TUTEX_SEMA_H
 
-#include "base.h"
+#include "hook.h"
 
 typedef struct {
 	/* One word, so that a release adds its unit and learns of waiters in one step. */
@@ -43,6 +43,8 @@ static inline bool tutex_sema_tryacquire(tutex_sema_t *sema)
 {
 	uint64_t seen = tutex_peek(&sema->both);
 
+	if (tutex_observed())
+		return tutex_observed_try(sema, TUTEX_KIND_SEMA);
 	while ((uint32_t)seen) {
 		if (tutex_cas(&sema->both, &seen, seen - 1, __ATOMIC_ACQUIRE))
 			return true;
@@ -57,6 +59,8 @@ static inline bool tutex_sema_tryacquire(tutex_sema_t *sema)
 static inline int tutex_sema_timedacquire(tutex_sema_t *sema, const struct timespec *deadline,
 					  unsigned int flags)
 {
+	if (tutex_observed())
+		return tutex_observed_lock(sema, TUTEX_KIND_SEMA, deadline, flags);
 	if (tutex_likely(tutex_sema_tryacquire(sema)))
 		return 0;
 	return tutex_acquired(sema, tutex_sema_acquire_slow(sema, deadline, flags));
@@ -72,6 +76,7 @@ static inline int tutex_sema_release(tutex_sema_t *sema)
 {
 	uint64_t seen = tutex_peek(&sema->both);
 
+	tutex_hook_release(sema, TUTEX_KIND_SEMA);
 	/* One comparison asks both: is there no waiter, and is there room? */
 	if (tutex_likely(seen < TUTEX_SEMA_MAX &&
 			 tutex_cas(&sema->both, &seen, seen + 1, __ATOMIC_RELEASE)))
@@ -83,6 +88,7 @@ static inline int tutex_sema_release(tutex_sema_t *sema)
 /* The same, but if somebody is queued, the unit is theirs. */
 static inline int tutex_sema_handoff(tutex_sema_t *sema)
 {
+	tutex_hook_release(sema, TUTEX_KIND_SEMA);
 	tutex_note_release(sema);
 	return tutex_sema_release_slow(sema, TUTEX_HANDOFF);
 }

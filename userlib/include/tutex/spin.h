@@ -11,7 +11,7 @@
 #ifndef TUTEX_SPIN_H
 #define TUTEX_SPIN_H
 
-#include "base.h"
+#include "hook.h"
 
 typedef struct {
 	uint32_t locked;
@@ -24,6 +24,8 @@ static inline bool tutex_spin_trylock(tutex_spin_t *lock)
 {
 	uint32_t unlocked = 0;
 
+	if (tutex_observed())
+		return tutex_observed_try(lock, TUTEX_KIND_SPIN);
 	return tutex_cas(&lock->locked, &unlocked, 1, __ATOMIC_ACQUIRE);
 }
 
@@ -31,6 +33,8 @@ static inline bool tutex_spin_trylock(tutex_spin_t *lock)
 static inline int tutex_spin_timedlock(tutex_spin_t *lock, const struct timespec *deadline,
 				       unsigned int flags)
 {
+	if (tutex_observed())
+		return tutex_observed_lock(lock, TUTEX_KIND_SPIN, deadline, flags);
 	if (tutex_likely(tutex_spin_trylock(lock)))
 		return 0;
 	return tutex_acquired(lock, tutex_spin_lock_slow(lock, deadline, flags));
@@ -43,6 +47,7 @@ static inline void tutex_spin_lock(tutex_spin_t *lock)
 
 static inline void tutex_spin_unlock(tutex_spin_t *lock)
 {
+	tutex_hook_release(lock, TUTEX_KIND_SPIN);
 	__atomic_store_n(&lock->locked, 0, __ATOMIC_RELEASE);
 }
 

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <errno.h>
+
+#include "observer.h"
+
+bool tutex_has_observers;
+
+static struct tutex_observer *observers;
+static __thread bool busy __attribute__((tls_model("initial-exec")));
+
+void tutex_observe(struct tutex_observer *observer)
+{
+	observer->next = observers;
+	__atomic_store_n(&observers, observer, __ATOMIC_RELEASE);
+	tutex_has_observers = true;
+}
+
+void tutex_notify_from(const void *caller, enum tutex_event_type type, enum tutex_kind kind,
+		       const void *object, uint64_t value)
+{
+	const struct tutex_event event = { type, kind, object, value, caller };
+	const struct tutex_observer *observer = __atomic_load_n(&observers, __ATOMIC_ACQUIRE);
+	int saved_errno = errno;
+	bool nested = busy;
+
+	busy = true;
+	for (; observer; observer = observer->next) {
+		if (!nested || observer->reentrant)
+			observer->see(&event);
+	}
+	busy = nested;
+	errno = saved_errno;
+}
+
+void tutex_notify(enum tutex_event_type type, enum tutex_kind kind, const void *object,
+		  uint64_t value)
+{
+	tutex_notify_from(__builtin_return_address(0), type, kind, object, value);
+}
+
+/*
+ * Each observer looks in the environment for whether it is wanted. Naming them
+ * here also brings them into a static link. This runs before the program's own
+ * constructors.
+ */
+static __attribute__((constructor(101))) void start_observers(void)
+{
+}
