@@ -16,7 +16,7 @@ enum tutex_event_type {
 	/* @object is a lock, and @value its state. */
 	TUTEX_ON_CONTEND = 1, /* it is busy, and the wait begins */
 	TUTEX_ON_ACQUIRE,
-	TUTEX_ON_TRY, /* acquired by a trylock, which cannot deadlock. A failed one is silent */
+	TUTEX_ON_TRY, /* by a trylock, which cannot deadlock; or by the preload's sem_wait() */
 	TUTEX_ON_GIVE_UP,
 	TUTEX_ON_RELEASE, /* just before. A hybrid lock is released as the futex lock that it is */
 	TUTEX_ON_STATE, /* a slow path has changed it */

@@ -79,7 +79,8 @@ static inline bool rung_is_held(struct mutex *m, enum rung rung)
 /* As in glibc, a program with one thread does not pay for atomic instructions. */
 static inline bool change_alone(struct mutex *m, uint64_t from, uint64_t to)
 {
-	if (!__libc_single_threaded || (m->kind & KIND_SHARED) || m->bits != from)
+	if (!__libc_single_threaded || (m->kind & KIND_SHARED) || m->bits != from ||
+	    tutex_observed())
 		return false;
 	m->bits = to;
 	return true;
@@ -100,11 +101,20 @@ static inline bool rung_trylock(struct mutex *m)
 	}
 }
 
+static const enum tutex_kind kinds[] = {
+	[RUNG_MUTEX] = TUTEX_KIND_MUTEX,
+	[RUNG_HYBRID] = TUTEX_KIND_HYBRID,
+	[RUNG_FUTEX] = TUTEX_KIND_FUTEX,
+	[RUNG_SPIN] = TUTEX_KIND_SPIN,
+};
+
 static int rung_wait(struct mutex *m, clockid_t clock, const struct timespec *abstime)
 {
 	struct limit limit = limit_of(clock, abstime);
 	const struct timespec *deadline = limit_deadline(&limit);
 
+	if (tutex_observed())
+		return -tutex_observed_lock(m, kinds[rung_of(m)], deadline, limit.flags);
 	switch (rung_of(m)) {
 	case RUNG_MUTEX:
 		return -tutex_mutex_lock_slow(&m->mutex, deadline, limit.flags);
@@ -162,7 +172,8 @@ static int relock(struct mutex *m, int refusal)
 
 static inline int acquire(struct mutex *m, clockid_t clock, const struct timespec *abstime)
 {
-	return tutex_likely(rung_trylock(m)) ? 0 : rung_wait(m, clock, abstime);
+	return tutex_likely(!tutex_observed() && rung_trylock(m)) ? 0 :
+								    rung_wait(m, clock, abstime);
 }
 
 static int lock(struct mutex *m, clockid_t clock, const struct timespec *abstime)

@@ -45,6 +45,9 @@ static bool i_am_writer(pthread_rwlock_t *rwlock)
 
 static int read_lock(pthread_rwlock_t *rwlock, struct limit limit)
 {
+	if (tutex_observed() && !i_am_writer(rwlock))
+		return -tutex_rwlock_timedrdlock(for_reading(rwlock), limit_deadline(&limit),
+						 limit.flags);
 	if (tutex_rwlock_tryrdlock(for_reading(rwlock)))
 		return 0;
 	if (i_am_writer(rwlock))
@@ -56,7 +59,9 @@ static int write_lock(pthread_rwlock_t *rwlock, struct limit limit)
 {
 	int err = 0;
 
-	if (!tutex_rwlock_trywrlock(ours(rwlock))) {
+	if (tutex_observed() && !i_am_writer(rwlock)) {
+		err = -tutex_rwlock_timedwrlock(ours(rwlock), limit_deadline(&limit), limit.flags);
+	} else if (!tutex_rwlock_trywrlock(ours(rwlock))) {
 		if (i_am_writer(rwlock))
 			return EDEADLK;
 		err = -tutex_rwlock_wrlock_slow(ours(rwlock), limit_deadline(&limit), limit.flags);

@@ -12,6 +12,7 @@
 
 #include "../../backend.h"
 #include "../../sleep.h"
+#include "../../trace/observer.h"
 #include "../glibc.h"
 #include "posix.h"
 #include "../reach.h"
@@ -77,11 +78,14 @@ static int acquire(tutex_sema_t *sema, struct limit limit)
 	if (tutex_sema_tryacquire(sema))
 		return 0;
 
+	tutex_hook(TUTEX_ON_CONTEND, SEMA, sema, tutex_peek(&sema->both));
+
 	/* A post before this has left its unit for us to find. One after it sees us. */
 	__atomic_fetch_add(&sema->both, ONE_WAITER, __ATOMIC_RELAXED);
 	while (!err && !tutex_sema_tryacquire(sema))
 		err = sleep_or_be_cancelled(sema, &limit);
 	__atomic_fetch_sub(&sema->both, ONE_WAITER, __ATOMIC_RELAXED);
+	tutex_hook(err ? TUTEX_ON_GIVE_UP : TUTEX_ON_STATE, SEMA, sema, tutex_peek(&sema->both));
 	return err;
 }
 
@@ -90,6 +94,7 @@ static int release(tutex_sema_t *sema)
 	uint32_t sharing = sema->sharing; /* whoever takes the unit may free @sema */
 	uint64_t seen = tutex_peek(&sema->both);
 
+	tutex_hook_release(sema, TUTEX_KIND_SEMA);
 	do {
 		if ((uint32_t)seen >= TUTEX_SEMA_MAX)
 			return -EOVERFLOW;

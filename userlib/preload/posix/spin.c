@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include "../../backoff.h"
+#include "../../trace/observer.h"
 #include "../glibc.h"
 
 #ifdef __x86_64__
@@ -15,29 +16,43 @@
 #define FREE 0
 #endif
 
-INTERPOSE int pthread_spin_trylock(pthread_spinlock_t *lock)
+static bool take(pthread_spinlock_t *lock)
 {
 	int seen = FREE;
 
-	return tutex_cas(lock, &seen, !FREE, __ATOMIC_ACQUIRE) ? 0 : EBUSY;
+	return tutex_cas(lock, &seen, !FREE, __ATOMIC_ACQUIRE);
+}
+
+INTERPOSE int pthread_spin_trylock(pthread_spinlock_t *lock)
+{
+	if (!take(lock))
+		return EBUSY;
+	tutex_hook(TUTEX_ON_TRY, SPIN, (const void *)lock, 1);
+	return 0;
 }
 
 INTERPOSE int pthread_spin_lock(pthread_spinlock_t *lock)
 {
 	struct tutex_backoff backoff = { 0 };
 
-	while (tutex_peek(lock) != FREE || pthread_spin_trylock(lock))
+	while (tutex_peek(lock) != FREE || !take(lock)) {
+		if (!backoff.round)
+			tutex_hook(TUTEX_ON_CONTEND, SPIN, (const void *)lock, 1);
 		tutex_backoff_pause(&backoff);
+	}
+	tutex_hook(TUTEX_ON_ACQUIRE, SPIN, (const void *)lock, 1);
 	return 0;
 }
 
 INTERPOSE int pthread_spin_unlock(pthread_spinlock_t *lock)
 {
+	tutex_hook(TUTEX_ON_RELEASE, SPIN, (const void *)lock, 1);
 	__atomic_store_n(lock, FREE, __ATOMIC_RELEASE);
 	return 0;
 }
 
 INTERPOSE int pthread_spin_init(pthread_spinlock_t *lock, int pshared)
 {
-	return pthread_spin_unlock(lock);
+	*lock = FREE;
+	return 0;
 }
