@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <elfutils/libdwfl.h>
+#include <error.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "symtab.h"
+
+/* Debugging information is looked for on this machine only, never fetched. */
+static const Dwfl_Callbacks callbacks = {
+	.find_elf = dwfl_linux_proc_find_elf,
+	.find_debuginfo = dwfl_build_id_find_debuginfo,
+};
+
+static Dwfl *session(struct symtab *symtab)
+{
+	return (Dwfl *)symtab;
+}
+
+struct symtab *symtab_new(void)
+{
+	Dwfl *dwfl = dwfl_begin(&callbacks);
+
+	if (!dwfl)
+		error(EXIT_FAILURE, 0, "cannot read symbols: %s", dwfl_errmsg(-1));
+	return (struct symtab *)dwfl;
+}
+
+static void add_file(Dwfl *dwfl, const char *path, uint64_t base, bool base_is_bias)
+{
+	dwfl_report_begin_add(dwfl);
+	dwfl_report_elf(dwfl, path, path, -1, base, base_is_bias);
+	dwfl_report_end(dwfl, NULL, NULL);
+}
+
+void symtab_add(struct symtab *symtab, const char *path, uint64_t bias)
+{
+	add_file(session(symtab), path, bias, true);
+}
+
+static int add_mapping(Dwfl_Module *module, void **data, const char *path, Dwarf_Addr start,
+		       void *symtab)
+{
+	if (*path == '/' && strncmp(path, "/dev/", strlen("/dev/")) != 0)
+		add_file(session(symtab), path, start, false);
+	return DWARF_CB_OK;
+}
+
+/* A file's mappings stop short of its zeroed data, where locks live. Its own headers do not. */
+struct symtab *symtab_of_process(pid_t pid)
+{
+	struct symtab *mappings = symtab_new(), *symtab = symtab_new();
+
+	dwfl_linux_proc_report(session(mappings), pid);
+	dwfl_report_end(session(mappings), NULL, NULL);
+	dwfl_getmodules(session(mappings), add_mapping, symtab, 0);
+	symtab_free(mappings);
+	return symtab;
+}
+
+void symtab_free(struct symtab *symtab)
+{
+	dwfl_end(session(symtab));
+}
+
+/* NULL if there is none. For an address past the last module, libdw may answer with that one. */
+static Dwfl_Module *module_at(struct symtab *symtab, uint64_t address)
+{
+	Dwfl_Module *module = dwfl_addrmodule(session(symtab), address);
+	Dwarf_Addr start = 0, end = 0;
+
+	dwfl_module_info(module, NULL, &start, &end, NULL, NULL, NULL, NULL);
+	return address >= start && address < end ? module : NULL;
+}
+
+char *symtab_name(struct symtab *symtab, uint64_t address)
+{
+	GElf_Off offset;
+	GElf_Sym symbol;
+	const char *name = dwfl_module_addrinfo(module_at(symtab, address), address, &offset,
+						&symbol, NULL, NULL, NULL);
+	char *text;
+
+	/* Failing all else libdw offers the nearest label, which is not this address's name. */
+	if (!name || offset >= symbol.st_size)
+		return NULL;
+	if (!offset)
+		return strdup(name);
+	return asprintf(&text, "%s+0x%" PRIx64, name, offset) < 0 ? NULL : text;
+}
+
+char *symtab_line(struct symtab *symtab, uint64_t address)
+{
+	Dwfl_Module *module = module_at(symtab, address);
+	Dwfl_Line *line = module ? dwfl_module_getsrc(module, address) : NULL;
+	int number;
+	const char *file = dwfl_lineinfo(line, NULL, &number, NULL, NULL, NULL);
+	char *text;
+
+	return !file || asprintf(&text, "%s:%d", file, number) < 0 ? NULL : text;
+}

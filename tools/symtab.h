@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Names for the addresses of another process, which may have ended. */
+#ifndef TOOLS_SYMTAB_H
+#define TOOLS_SYMTAB_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+struct symtab;
+
+/* An empty one. */
+struct symtab *symtab_new(void);
+
+/* @path was loaded @bias bytes from where it was linked. If it is unreadable, it names nothing. */
+void symtab_add(struct symtab *symtab, const char *path, uint64_t bias);
+
+/* All that a live process has loaded. Empty if it is gone, or not ours to inspect. */
+struct symtab *symtab_of_process(pid_t pid);
+
+void symtab_free(struct symtab *symtab);
+
+/*
+ * These return a string to free(), or NULL if they do not know. For a return
+ * address, ask about the byte before it.
+ */
+char *symtab_name(struct symtab *symtab, uint64_t address); /* "lock" or "accounts+0x40" */
+char *symtab_line(struct symtab *symtab, uint64_t address); /* "src/bank.c:12" */
+
+#endif /* TOOLS_SYMTAB_H */
