@@ -128,7 +128,7 @@ static int release(uint32_t *units, unsigned int flags)
 	}
 
 	if (tutex_backend() == TUTEX_BACKEND_DEVICE && tutex_threads_may_sleep_on(units, flags)) {
-		int woken = tutex_device_call(TUTEX_IOC_RELEASE, &args);
+		int woken = tutex_call(TUTEX_IOC_RELEASE, &args);
 
 		if (woken || !fibers_may_wait(flags))
 			return woken;
@@ -154,11 +154,11 @@ int tutex_sleep_for_unit(uint32_t *units, const struct timespec *deadline, unsig
 	if ((flags & TUTEX_SHARED) && tutex_running_fiber())
 		return poll_for_unit(units, deadline, flags);
 
-	tutex_hook(TUTEX_ON_SLEEP, WORD, units, 0);
+	tutex_hook(TUTEX_ON_SLEEP, SEMA, units, 0);
 	do {
 		err = acquire(units, &args);
 	} while (err == -EINTR);
-	tutex_hook(TUTEX_ON_AWAKE, WORD, units, err);
+	tutex_hook(TUTEX_ON_AWAKE, SEMA, units, err);
 	return woken_or_timed_out(err);
 }
 

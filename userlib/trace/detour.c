@@ -14,9 +14,9 @@
 /* Every lock starts with its state. */
 static uint64_t state_of(const void *lock, enum tutex_kind kind)
 {
-	if (kind == TUTEX_KIND_SPIN || kind == TUTEX_KIND_FUTEX || kind == TUTEX_KIND_HYBRID)
-		return tutex_peek((const uint32_t *)lock);
-	return tutex_peek((const uint64_t *)lock);
+	if (kind == TUTEX_KIND_MUTEX || kind == TUTEX_KIND_SEMA)
+		return tutex_peek((const uint64_t *)lock);
+	return tutex_peek((const uint32_t *)lock);
 }
 
 static bool try_lock(void *lock, enum tutex_kind kind)
@@ -60,9 +60,11 @@ static int lock_slowly(void *lock, enum tutex_kind kind, const struct timespec *
 }
 
 static void report(const void *caller, enum tutex_event_type type, const void *lock,
-		   enum tutex_kind kind)
+		   enum tutex_kind kind, bool timed)
 {
-	tutex_notify_from(caller, type, kind, lock, state_of(lock, kind));
+	const struct tutex_event event = { type, kind, lock, state_of(lock, kind), caller, timed };
+
+	tutex_report(&event);
 }
 
 int tutex_detour_try(void *lock, enum tutex_kind kind)
@@ -70,7 +72,7 @@ int tutex_detour_try(void *lock, enum tutex_kind kind)
 	if (!try_lock(lock, kind))
 		return -EBUSY;
 
-	report(__builtin_return_address(0), TUTEX_ON_TRY, lock, kind);
+	report(__builtin_return_address(0), TUTEX_ON_TRY, lock, kind, false);
 	return 0;
 }
 
@@ -81,16 +83,16 @@ int tutex_detour_lock(void *lock, enum tutex_kind kind, const struct timespec *d
 	int err = 0;
 
 	if (!try_lock(lock, kind)) {
-		report(caller, TUTEX_ON_CONTEND, lock, kind);
+		report(caller, TUTEX_ON_CONTEND, lock, kind, deadline);
 		err = lock_slowly(lock, kind, deadline, flags);
 	}
-	report(caller, err ? TUTEX_ON_GIVE_UP : TUTEX_ON_ACQUIRE, lock, kind);
+	report(caller, err ? TUTEX_ON_GIVE_UP : TUTEX_ON_ACQUIRE, lock, kind, deadline);
 	return err;
 }
 
 void tutex_detour_release(const void *lock, enum tutex_kind kind)
 {
-	report(__builtin_return_address(0), TUTEX_ON_RELEASE, lock, kind);
+	report(__builtin_return_address(0), TUTEX_ON_RELEASE, lock, kind, false);
 }
 
 /* Raw calls. Those on many words at once are reported with no word. */
@@ -107,6 +109,7 @@ static enum tutex_event_type report_start(unsigned int command, const void *args
 		struct tutex_wait_args wait;
 		struct tutex_swap_args swap;
 		struct tutex_acquire_args acquire;
+		struct tutex_word_args release;
 		struct tutex_wake_args wake;
 		struct tutex_wake_op_args wake_op;
 		struct tutex_requeue_args requeue;
@@ -128,6 +131,9 @@ static enum tutex_event_type report_start(unsigned int command, const void *args
 	case TUTEX_IOC_ACQUIRE:
 		report_word(TUTEX_ON_SLEEP, as->acquire.word, 0);
 		return TUTEX_ON_AWAKE;
+	case TUTEX_IOC_RELEASE:
+		report_word(TUTEX_ON_WAKE, as->release.word, as->release.flags);
+		return TUTEX_ON_WOKE;
 	case TUTEX_IOC_WAKE_ONE:
 		report_word(TUTEX_ON_WAKE, (uintptr_t)args, 0);
 		return TUTEX_ON_WOKE;

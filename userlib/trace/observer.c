@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
 
+#include "journal.h"
 #include "observer.h"
 
 bool tutex_has_observers;
@@ -15,10 +16,8 @@ void tutex_observe(struct tutex_observer *observer)
 	tutex_has_observers = true;
 }
 
-void tutex_notify_from(const void *caller, enum tutex_event_type type, enum tutex_kind kind,
-		       const void *object, uint64_t value)
+void tutex_report(const struct tutex_event *event)
 {
-	const struct tutex_event event = { type, kind, object, value, caller };
 	const struct tutex_observer *observer = __atomic_load_n(&observers, __ATOMIC_ACQUIRE);
 	int saved_errno = errno;
 	bool nested = busy;
@@ -26,7 +25,7 @@ void tutex_notify_from(const void *caller, enum tutex_event_type type, enum tute
 	busy = true;
 	for (; observer; observer = observer->next) {
 		if (!nested || observer->reentrant)
-			observer->see(&event);
+			observer->see(event);
 	}
 	busy = nested;
 	errno = saved_errno;
@@ -35,7 +34,9 @@ void tutex_notify_from(const void *caller, enum tutex_event_type type, enum tute
 void tutex_notify(enum tutex_event_type type, enum tutex_kind kind, const void *object,
 		  uint64_t value)
 {
-	tutex_notify_from(__builtin_return_address(0), type, kind, object, value);
+	const struct tutex_event event = { type, kind, object, value, __builtin_return_address(0), false };
+
+	tutex_report(&event);
 }
 
 /*
@@ -45,4 +46,8 @@ void tutex_notify(enum tutex_event_type type, enum tutex_kind kind, const void *
  */
 static __attribute__((constructor(101))) void start_observers(void)
 {
+	int saved_errno = errno;
+
+	tutex_journal_start();
+	errno = saved_errno;
 }

@@ -5,7 +5,8 @@
  *     CONTEND  (SLEEP  AWAKE)...  ACQUIRE or GIVE_UP    RELEASE  (WAKE  WOKE)
  *
  * and an uncontended one just ACQUIRE or TRY, then RELEASE. The library's own
- * locks are compiled with TUTEX_UNOBSERVED, so only their sleeps are seen.
+ * locks are compiled with TUTEX_UNOBSERVED, so they are never acquired or
+ * released here. Only the hooks of their slow paths fire.
  */
 #ifndef TUTEX_OBSERVER_H
 #define TUTEX_OBSERVER_H
@@ -23,9 +24,10 @@ enum tutex_event_type {
 	TUTEX_ON_STARVE, /* a waiter has asked for a handoff */
 	TUTEX_ON_HANDOFF, /* an unlock grants that */
 	TUTEX_ON_TICKET, /* the waiter has accepted it */
+	TUTEX_ON_FORGET, /* its memory is no longer this lock. Only POSIX says so */
 
 	/* @object is a word. Sleeps nest: a semaphore's may be made of a futex's. */
-	TUTEX_ON_SLEEP, /* @value is what the word must hold */
+	TUTEX_ON_SLEEP, /* @value is what it must hold, unless the kind is a semaphore */
 	TUTEX_ON_AWAKE, /* @value is 0 or a negative errno value */
 	TUTEX_ON_WAKE, /* just before. @value is the call's flags */
 	TUTEX_ON_WOKE, /* just after. @value is how many, or a negative errno value */
@@ -52,6 +54,7 @@ struct tutex_event {
 	const void *object; /* only a name: it may have been freed, so never follow it */
 	uint64_t value;
 	const void *caller; /* the return address of the hook, where a useful backtrace starts */
+	bool timed; /* of a lock call: it has a deadline */
 };
 
 /*
@@ -71,8 +74,7 @@ void tutex_observe(struct tutex_observer *observer);
 
 void tutex_notify(enum tutex_event_type type, enum tutex_kind kind, const void *object,
 		  uint64_t value) __attribute__((cold));
-void tutex_notify_from(const void *caller, enum tutex_event_type type, enum tutex_kind kind,
-		       const void *object, uint64_t value);
+void tutex_report(const struct tutex_event *event);
 
 /* To ThreadSanitizer and to tutex check, a hook would be one more step of the lock. */
 #ifdef TUTEX_INSTRUMENTED

@@ -54,6 +54,7 @@ static void give_up(void *arg)
 	unsigned int sharing_flags = tutex_sharing_flags(sema->sharing);
 	uint64_t left = __atomic_sub_fetch(&sema->both, ONE_WAITER, __ATOMIC_RELAXED);
 
+	tutex_hook(TUTEX_ON_GIVE_UP, SEMA, sema, left);
 	if ((uint32_t)left && left >= ONE_WAITER)
 		tutex_wake(&sema->half.units, 1, sharing_flags);
 }

@@ -53,6 +53,7 @@ INTERPOSE int pthread_spin_unlock(pthread_spinlock_t *lock)
 
 INTERPOSE int pthread_spin_init(pthread_spinlock_t *lock, int pshared)
 {
+	tutex_hook(TUTEX_ON_FORGET, SPIN, (const void *)lock, 0);
 	*lock = FREE;
 	return 0;
 }

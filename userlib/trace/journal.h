@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The journal: memory that `tutex record` owns, and that every process under
+ * it maps and appends to. What is written there outlives any crash, so a
+ * program never has to flush. Its layout is the same for 32-bit programs.
+ */
+#ifndef TUTEX_JOURNAL_H
+#define TUTEX_JOURNAL_H
+
+#include "observer.h"
+
+#define JOURNAL_VARIABLE "TUTEX_JOURNAL"
+#define JOURNAL_MEMFD "tutex-journal-1" /* renumber it when the layout or an event changes */
+
+/* An entry is a struct tutex_event, or one of these. An image is one exec() of a program. */
+enum journal_type {
+	JOURNAL_TEXT = TUTEX_EVENT_TYPES, /* 16 bytes of the text for this thread's next entry */
+	JOURNAL_FILE, /* image @object has loaded a file with the bias @value; the program is first */
+	JOURNAL_THREAD, /* a thread's first entry, with its name: of image @object and pid @value */
+	JOURNAL_NAME, /* its name, which may have changed */
+	JOURNAL_EXIT,
+	JOURNAL_TYPES
+};
+
+struct journal_entry {
+	uint64_t ns;
+	union {
+		struct {
+			uint64_t object;
+			uint64_t value; /* of TUTEX_ON_WAKE: how many it woke */
+		};
+		char text[16];
+	};
+	uint32_t tid;
+	uint8_t type; /* written last, so 0 if the writer was killed halfway */
+	uint8_t kind;
+	uint16_t flags; /* of TUTEX_ON_WAKE */
+};
+
+struct journal {
+	uint64_t claimed; /* entries; those that did not fit were dropped */
+	uint32_t images;
+	uint32_t backend; /* that was last slept on, or 0 */
+	uint8_t padding[48];
+	struct journal_entry entries[];
+};
+
+/* If this process is being recorded, start to write. */
+void tutex_journal_start(void);
+
+#endif /* TUTEX_JOURNAL_H */
