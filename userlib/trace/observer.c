@@ -34,7 +34,8 @@ void tutex_report(const struct tutex_event *event)
 void tutex_notify(enum tutex_event_type type, enum tutex_kind kind, const void *object,
 		  uint64_t value)
 {
-	const struct tutex_event event = { type, kind, object, value, __builtin_return_address(0), false };
+	const struct tutex_event event = { type, kind, object, value, __builtin_return_address(0),
+					   false };
 
 	tutex_report(&event);
 }
