@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What a recording says of itself. It must make sense after the locks have changed. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <tutex.h>
+
+#include "../command.h"
+#include "metadata.h"
+
+#define FORMAT 1
+
+#define LOW_HALF 0x00000000ffffffffULL
+#define HIGH_HALF 0xffffffff00000000ULL
+
+static const char *const kind_names[] = {
+	[TUTEX_KIND_WORD] = "word",	[TUTEX_KIND_SPIN] = "spin",   [TUTEX_KIND_FUTEX] = "futex",
+	[TUTEX_KIND_HYBRID] = "hybrid", [TUTEX_KIND_MUTEX] = "mutex", [TUTEX_KIND_SEMA] = "sema",
+	[TUTEX_KIND_RDLOCK] = "rwlock", [TUTEX_KIND_COND] = "cond",
+};
+
+static const struct state_field {
+	enum tutex_kind kind;
+	const char *name;
+	uint64_t mask;
+	const char *values[3];
+} state_fields[] = {
+	{ TUTEX_KIND_WORD, "value", LOW_HALF, {} },
+	{ TUTEX_KIND_SPIN, "locked", 1, {} },
+	{ TUTEX_KIND_FUTEX, "state", 3, { "free", "held", "contended" } },
+	{ TUTEX_KIND_HYBRID, "state", 3, { "free", "held", "contended" } },
+	{ TUTEX_KIND_MUTEX, "locked", TUTEX_MUTEX_LOCKED, {} },
+	{ TUTEX_KIND_MUTEX, "woken", TUTEX_MUTEX_WOKEN, {} },
+	{ TUTEX_KIND_MUTEX, "starving", TUTEX_MUTEX_STARVING, {} },
+	{ TUTEX_KIND_MUTEX, "handed", TUTEX_MUTEX_HANDED, {} },
+	{ TUTEX_KIND_MUTEX, "waiters", TUTEX_MUTEX_WAITERS, {} },
+	{ TUTEX_KIND_MUTEX, "sema", HIGH_HALF, {} },
+	{ TUTEX_KIND_SEMA, "units", LOW_HALF, {} },
+	{ TUTEX_KIND_SEMA, "waiters", HIGH_HALF, {} },
+	{ TUTEX_KIND_RDLOCK, "writer", TUTEX_RWLOCK_WRITER, {} },
+	{ TUTEX_KIND_RDLOCK, "claimed", TUTEX_RWLOCK_CLAIMED, {} },
+	{ TUTEX_KIND_RDLOCK, "sleepers", TUTEX_RWLOCK_SLEEPERS, {} },
+	{ TUTEX_KIND_RDLOCK, "readers", TUTEX_RWLOCK_READERS, {} },
+	{ TUTEX_KIND_COND, "sequence", LOW_HALF, {} },
+};
+
+/* The kernel cuts a thread's name at 15 bytes, even within a character. */
+json_t *metadata_text(const char *bytes)
+{
+	char *copy = store_check(strdup(bytes));
+	json_t *text = json_string(copy);
+
+	for (size_t i = strlen(copy); !text && i--;) {
+		if (copy[i] & 0x80) {
+			copy[i] = '?';
+			text = json_string(copy);
+		}
+	}
+	free(copy);
+	return store_check(text);
+}
+
+static json_t *hex(uint64_t number)
+{
+	return json_sprintf("0x%" PRIx64, number);
+}
+
+json_t *metadata_lock_name(const struct lock *lock)
+{
+	return lock->symbol ? metadata_text(lock->symbol) : hex(lock->address);
+}
+
+static json_t *describe_field(const struct state_field *field)
+{
+	const char *const *values = field->values;
+
+	return json_pack("{ss si si so*}", "name", field->name, "shift",
+			 __builtin_ctzll(field->mask), "width", __builtin_popcountll(field->mask),
+			 "values",
+			 *values ? json_pack("[sss]", values[0], values[1], values[2]) : NULL);
+}
+
+static json_t *list_kinds(void)
+{
+	json_t *kinds = json_object();
+
+	for (size_t i = 0; i < ARRAY_SIZE(state_fields); i++) {
+		const char *kind = kind_names[state_fields[i].kind];
+
+		if (!json_object_get(kinds, kind))
+			json_object_set_new(kinds, kind, json_array());
+		json_array_append_new(json_object_get(kinds, kind),
+				      describe_field(&state_fields[i]));
+	}
+	return kinds;
+}
+
+static json_t *list_locks(void)
+{
+	json_t *locks = json_array();
+
+	for (size_t i = 0; i < cast.locks.count; i++) {
+		const struct lock *lock = cast.locks.at[i];
+
+		json_array_append_new(locks, store_check(json_pack("{so ss si so}", "name",
+								   metadata_lock_name(lock), "kind",
+								   kind_names[lock->kind], "pid",
+								   lock->process->pid, "address",
+								   hex(lock->address))));
+	}
+	return locks;
+}
+
+static json_t *describe_key(const struct key *key)
+{
+	static const char *const tables[] = { "futex", "sema", "library" };
+
+	return json_pack("{so ss si so so sI sI}", "name", metadata_lock_name(key->lock), "table",
+			 tables[key->name.variant], "slot", key->slot, "space",
+			 hex(key->name.space), "offset", hex(key->name.offset), "priority",
+			 (json_int_t)key->priority, "lock", (json_int_t)key->lock->index);
+}
+
+static json_t *list_keys(void)
+{
+	json_t *keys = json_array();
+
+	for (size_t i = 0; i < cast.keys.count; i++)
+		json_array_append_new(keys, store_check(describe_key(cast.keys.at[i])));
+	return keys;
+}
+
+const char *describe_ending(const struct run *run)
+{
+	static char text[96];
+
+	if (run->ending == ENDED_BY_DURATION)
+		snprintf(text, sizeof(text), "the program was stopped after %g s",
+			 (double)run->duration_ns / 1e9);
+	else if (run->ending == ENDED_BY_INTERRUPT)
+		return "the program was interrupted";
+	else if (WIFSIGNALED(run->status))
+		snprintf(text, sizeof(text), "the program was killed by signal %d (%s)",
+			 WTERMSIG(run->status), strsignal(WTERMSIG(run->status)));
+	else
+		snprintf(text, sizeof(text), "the program exited with status %d",
+			 WEXITSTATUS(run->status));
+	return text;
+}
+
+static json_t *ending_of(const struct run *run)
+{
+	const char *text = describe_ending(run);
+
+	if (run->ending != ENDED_ITSELF)
+		return json_pack("{ss ss}", "how",
+				 run->ending == ENDED_BY_DURATION ? "duration" : "interrupt",
+				 "text", text);
+	if (WIFSIGNALED(run->status))
+		return json_pack("{ss si ss}", "how", "signal", "signal", WTERMSIG(run->status),
+				 "text", text);
+	return json_pack("{ss si ss}", "how", "exit", "status", WEXITSTATUS(run->status), "text",
+			 text);
+}
+
+static json_t *list_command(char **words)
+{
+	json_t *command = json_array();
+
+	for (; *words; words++)
+		json_array_append_new(command, metadata_text(*words));
+	return command;
+}
+
+json_t *metadata_of(const struct run *run)
+{
+	const char *emulated = getenv("TUTEX_EMULATED");
+	json_t *tutex = json_pack("{si ss ss}", "format", FORMAT, "source", "record", "clock",
+				  "monotonic");
+	struct utsname system;
+	char date[32];
+
+	uname(&system);
+	strftime(date, sizeof(date), "%FT%TZ", gmtime(&run->date));
+
+	json_object_set_new(tutex, "duration",
+			    json_real((double)(run->end_ns - run->start_ns) / 1e3));
+	json_object_set_new(tutex, "command", list_command(run->command));
+	json_object_set_new(tutex, "date", json_string(date));
+	json_object_set_new(tutex, "kernel", metadata_text(system.release));
+	json_object_set_new(tutex, "machine", metadata_text(system.machine));
+	json_object_set_new(tutex, "cpus", json_integer(get_nprocs()));
+	json_object_set_new(tutex, "backend", json_string(run->backend));
+	json_object_set_new(tutex, "emulated", json_boolean(emulated && *emulated));
+	json_object_set_new(tutex, "module", json_boolean(run->buckets));
+	json_object_set_new(tutex, "ending", ending_of(run));
+	json_object_set_new(tutex, "dropped",
+			    json_pack("{sI sI}", "library", (json_int_t)run->library_dropped,
+				      "module", (json_int_t)run->module_dropped));
+	if (run->buckets)
+		json_object_set_new(tutex, "buckets", json_integer(run->buckets));
+	json_object_set_new(tutex, "roots", json_integer(TUTEX_SEMA_ROOTS));
+	json_object_set_new(tutex, "kinds", list_kinds());
+	json_object_set_new(tutex, "locks", list_locks());
+	json_object_set_new(tutex, "keys", list_keys());
+	return store_check(tutex);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+#ifndef RECORD_METADATA_H
+#define RECORD_METADATA_H
+
+#include <jansson.h>
+
+#include "cast.h"
+
+/* A JSON string of any bytes at all. */
+json_t *metadata_text(const char *bytes);
+
+json_t *metadata_lock_name(const struct lock *lock);
+
+/* All of metadata.tutex. */
+json_t *metadata_of(const struct run *run);
+
+#endif /* RECORD_METADATA_H */

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* tutex record: a program's waiting, in a file for tutex report or Perfetto. */
+#include <errno.h>
+#include <error.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "../command.h"
+#include "../run/run.h"
+#include "record.h"
+
+#define DEFAULT_EVENTS 4000000
+#define MOST_EVENTS 50000000
+#define LONGEST_SECONDS 1e6
+
+struct options {
+	const char *output;
+	struct run run;
+};
+
+enum {
+	OPTION_DURATION = 256,
+	OPTION_MAX_EVENTS
+};
+
+static uint64_t parse_duration(const struct argp_state *state, const char *text)
+{
+	char *end;
+	double seconds = strtod(text, &end);
+
+	if (*end || !(seconds >= 0.001 && seconds <= LONGEST_SECONDS))
+		argp_error(state, "--duration takes seconds from 0.001 to %.0f, not '%s'",
+			   LONGEST_SECONDS, text);
+	return (uint64_t)(seconds * 1e9);
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case 'o':
+		options->output = arg;
+		return 0;
+	case OPTION_DURATION:
+		options->run.duration_ns = parse_duration(state, arg);
+		return 0;
+	case OPTION_MAX_EVENTS:
+		options->run.max_events = command_number(state, "--max-events", arg, 1000,
+							 MOST_EVENTS);
+		return 0;
+	case ARGP_KEY_ARG:
+		options->run.command = &state->argv[state->next - 1];
+		state->next = state->argc; /* what follows is the program's */
+		return 0;
+	case ARGP_KEY_NO_ARGS:
+		argp_error(state, "which program?");
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+/* Opened first, so that no run is wasted, but emptied last, so that no old file is. */
+static int open_output(const char *path, bool *created)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+	*created = fd >= 0;
+	if (fd < 0 && errno == EEXIST)
+		fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	if (fd < 0)
+		error(EXIT_RECORDER, errno, "cannot write %s", path);
+	return fd;
+}
+
+static size_t save(int fd, const char *path, const struct run *run)
+{
+	FILE *file = store_check(fdopen(fd, "w"));
+	size_t events;
+
+	/* A pipe or a device cannot be emptied, and need not be. */
+	if (ftruncate(fd, 0) && errno != EINVAL)
+		error(EXIT_RECORDER, errno, "cannot write %s", path);
+	setvbuf(file, store_check(malloc(1 << 20)), _IOFBF, 1 << 20);
+	events = write_recording(file, run);
+	if (ferror(file) || fclose(file))
+		error(EXIT_RECORDER, errno, "cannot write %s", path);
+	return events;
+}
+
+static void summarise(const struct run *run, const char *path, size_t events)
+{
+	error(0, 0, "%s. %zu events on the %s backend are in %s", describe_ending(run), events,
+	      run->backend, path);
+	if (run->library_dropped || run->module_dropped)
+		error(0, 0,
+		      "dropped %" PRIu64 " of the library's events and %" PRIu64 " of the module's",
+		      run->library_dropped, run->module_dropped);
+	if (run->cut_short)
+		error(0, 0,
+		      "it covers only the first %.3f s: for more, raise --max-events from %zu",
+		      (double)(run->end_ns - run->start_ns) / 1e9, run->max_events);
+	if (!events)
+		error(0, 0,
+		      "if the program does not use libtutex, try: tutex record -- tutex run -- PROGRAM");
+}
+
+static void start_sources(struct run *run)
+{
+	const char *problem = NULL;
+
+	run_set_variable("TUTEX_BACKEND", run->backend);
+	journal_create(run);
+	if (!strcmp(run->backend, "device"))
+		problem = module_start(run);
+	if (problem)
+		error(0, 0, "recording the library's events alone: %s", problem);
+}
+
+static int record_main(int argc, char **argv)
+{
+	static const struct argp_option known[] = {
+		{ .name = "output",
+		  .key = 'o',
+		  .arg = "FILE",
+		  .doc = "Where the recording goes (default: tutex.json)" },
+		{ .name = "duration",
+		  .key = OPTION_DURATION,
+		  .arg = "SECONDS",
+		  .doc = "Stop the program after so long" },
+		{ .name = "max-events",
+		  .key = OPTION_MAX_EVENTS,
+		  .arg = "N",
+		  .doc = "Keep the first N events, and count the rest (default: 4000000)" },
+		{ 0 },
+	};
+	static const struct argp argp = {
+		.options = known,
+		.parser = parse_option,
+		.args_doc = "[--] PROGRAM [ARGUMENT...]",
+		.doc = "Record how a program and its children lock, wait and wake.\v"
+		       "For a program that does not use libtutex:\n"
+		       "  tutex record -- tutex run -- PROGRAM\n\n"
+		       "Ctrl-C stops the program and keeps the recording. The exit status is the "
+		       "program's; 0 if --duration stopped it; 125 if the recording failed.",
+	};
+	struct options options = { .output = "tutex.json", .run.max_events = DEFAULT_EVENTS };
+	struct run *run = &options.run;
+	bool created, started;
+	int fd;
+
+	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
+	run->backend = command_backend();
+	fd = open_output(options.output, &created);
+
+	program_hold_signals();
+	start_sources(run);
+	started = program_run(run);
+	module_stop(run);
+	if (started) {
+		journal_collect(run);
+		replay(run);
+		summarise(run, options.output, save(fd, options.output, run));
+	} else if (created) {
+		unlink(options.output);
+	}
+	run_end_as(run->status);
+}
+
+DEFINE_COMMAND("record", record_main, "Record a program's locking, waiting and waking")

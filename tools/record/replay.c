@@ -1,0 +1,374 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * From entries to marks. Entries can be missing: a thread is cancelled in its
+ * sleep, a child unlocks what its parent locked, a buffer fills. The marks pair
+ * up and nest all the same.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tutex.h>
+
+#include "cast.h"
+
+#define MARK_LOCK(what, who, which, state, ...) \
+	MARK(what, who, .lock = (which), .number = (state), .has_state = true, __VA_ARGS__)
+
+static bool sees_semaphore_queues;
+
+/* Sleeps */
+
+static void end_sleep(struct lane *lane, const char *result)
+{
+	if (!lane->sleep.depth)
+		return;
+
+	queues_leave_all(lane);
+	arrows_arrive(lane);
+	MARK(MARK_SLEEP_END, lane, .lock = lane->sleep.lock, .word = result);
+	lane->sleep = (struct sleep){ 0 };
+}
+
+static struct lock *lock_slept_on(struct lane *lane, const struct journal_entry *entry)
+{
+	if (lane->waits_for || !entry->object)
+		return lane->waits_for;
+	return cast_lock(lane->process, entry->object,
+			 entry->kind == TUTEX_KIND_COND ? TUTEX_KIND_COND : TUTEX_KIND_WORD);
+}
+
+/* Is the value that a sleep expects the whole of @lock's state? */
+static bool expects_state(const struct lock *lock, const struct journal_entry *entry)
+{
+	return lock && lock->address == entry->object && entry->kind != TUTEX_KIND_SEMA &&
+	       lock->kind != TUTEX_KIND_MUTEX && lock->kind != TUTEX_KIND_SEMA;
+}
+
+static void on_sleep(struct lane *lane, const struct journal_entry *entry)
+{
+	struct sleep *sleep = &lane->sleep;
+
+	if (!sleep->depth++) {
+		sleep->lock = lock_slept_on(lane, entry);
+		sleep->for_unit = entry->kind == TUTEX_KIND_SEMA;
+		MARK(MARK_SLEEP, lane, .lock = sleep->lock, .number = entry->value,
+		     .has_state = expects_state(sleep->lock, entry));
+	}
+	sleep->word = entry->object;
+	sleep->since_ns = cast.now_ns;
+	sleep->innermost = true;
+}
+
+static const char *result_of(const struct sleep *sleep, int err)
+{
+	bool found_unit = sleep->for_unit && sees_semaphore_queues && !sleep->queued;
+
+	switch (err) {
+	case 0:
+		return !sleep->woken && (sleep->refused || found_unit) ? "changed" : "woken";
+	case -EAGAIN:
+		return "changed";
+	case -ETIMEDOUT:
+		return "timeout";
+	case -EINTR:
+		return "signal";
+	default:
+		return "error";
+	}
+}
+
+static void on_awake(struct lane *lane, int err)
+{
+	struct sleep *sleep = &lane->sleep;
+
+	if (!sleep->depth)
+		return;
+	if (sleep->innermost && !err)
+		arrows_infer(lane);
+	sleep->innermost = false;
+
+	if (sleep->depth == 1) {
+		end_sleep(lane, result_of(sleep, err));
+	} else {
+		arrows_arrive(lane);
+		sleep->refused = err == -EAGAIN;
+		sleep->depth--;
+	}
+}
+
+/* Locks */
+
+/* For a lane that has gone on to other things, without a word of how its wait ended. */
+static void abandon_wait(struct lane *lane)
+{
+	end_sleep(lane, "signal");
+	if (lane->waits_for)
+		MARK(MARK_WAIT_END, lane, .lock = lane->waits_for, .word = "gave up");
+	lane->waits_for = NULL;
+}
+
+static void end_wait(struct lane *lane, struct lock *lock, uint64_t state, const char *result)
+{
+	end_sleep(lane, "signal");
+	if (lane->waits_for == lock) {
+		MARK_LOCK(MARK_WAIT_END, lane, lock, state, .word = result);
+		lane->waits_for = NULL;
+	}
+}
+
+static void note_if_fed(struct lane *lane, struct lock *lock, uint64_t state)
+{
+	if (lock->starving && !(state & TUTEX_MUTEX_STARVING)) {
+		lock->starving = false;
+		MARK_LOCK(MARK_FED, lane, lock, state);
+	}
+}
+
+/* The lane's own hold if it has one, since any thread may unlock. NULL if there is none. */
+static struct lane *take_holder(struct lock *lock, const struct lane *lane)
+{
+	size_t i = lock->holders.count;
+	struct lane *holder;
+
+	if (!i--)
+		return NULL;
+	while (i && lock->holders.at[i] != lane)
+		i--;
+	holder = lock->holders.at[i];
+	lock->holders.at[i] = lock->holders.at[--lock->holders.count];
+	return holder;
+}
+
+static void on_acquire(struct lane *lane, struct lock *lock, uint64_t state, bool read)
+{
+	end_wait(lane, lock, state, "acquired");
+	if (lock->kind == TUTEX_KIND_SEMA) {
+		MARK_LOCK(MARK_TAKE, lane, lock, state);
+		return;
+	}
+
+	/* Its memory was cleared, or used for a new lock, while somebody held it. */
+	for (struct lane *holder; !read && (holder = take_holder(lock, lane));)
+		MARK(MARK_HOLD_END, holder, .lock = lock, .other = holder);
+
+	ARRAY_PUSH(&lock->holders, lane);
+	MARK_LOCK(MARK_HOLD, lane, lock, state, .other = lane, .read = read);
+}
+
+/* What the inline release makes of @state. If it calls the slow path, that reports for itself. */
+static uint64_t released(enum tutex_kind kind, uint64_t state)
+{
+	switch (kind) {
+	case TUTEX_KIND_MUTEX:
+		return tutex_mutex_needs_wake(state) ? state : state & ~TUTEX_MUTEX_LOCKED;
+	case TUTEX_KIND_SEMA:
+		return state < TUTEX_SEMA_MAX ? state + 1 : state;
+	case TUTEX_KIND_RDLOCK:
+		return state - TUTEX_RWLOCK_ONE_READER;
+	case TUTEX_KIND_WRLOCK:
+		return state & ~(TUTEX_RWLOCK_WRITER | TUTEX_RWLOCK_SLEEPERS);
+	default:
+		return 0;
+	}
+}
+
+static void on_release(struct lane *lane, struct lock *lock, uint64_t state, bool read)
+{
+	struct lane *holder = take_holder(lock, lane);
+
+	if (holder)
+		MARK_LOCK(MARK_HOLD_END, lane, lock, state, .other = holder, .read = read);
+	else
+		MARK_LOCK(lock->kind == TUTEX_KIND_SEMA ? MARK_GIVE : MARK_STATE, lane, lock,
+			  state);
+}
+
+static void replay_lock(struct lane *lane, const struct journal_entry *entry)
+{
+	struct lock *lock = cast_lock(lane->process, entry->object, entry->kind);
+	bool read = entry->kind == TUTEX_KIND_RDLOCK;
+	uint64_t state = entry->value;
+
+	switch (entry->type) {
+	case TUTEX_ON_CONTEND:
+		abandon_wait(lane);
+		lane->waits_for = lock;
+		MARK_LOCK(MARK_WAIT, lane, lock, state, .read = read);
+		break;
+	case TUTEX_ON_ACQUIRE:
+	case TUTEX_ON_TRY:
+		note_if_fed(lane, lock, state);
+		on_acquire(lane, lock, state, read);
+		break;
+	case TUTEX_ON_GIVE_UP:
+		note_if_fed(lane, lock, state);
+		end_wait(lane, lock, state, "gave up");
+		break;
+	default:
+		on_release(lane, lock, released(entry->kind, state), read);
+	}
+}
+
+/* The slow paths also serve the library's own locks, such as a reader-writer lock's gate. */
+static void replay_slow_path(struct lane *lane, const struct journal_entry *entry)
+{
+	struct lock *lock = cast_known_lock(lane->process, entry->object, entry->kind);
+	enum mark_type type = MARK_STATE;
+
+	if (!lock)
+		return;
+
+	if (entry->type == TUTEX_ON_HANDOFF) {
+		type = MARK_HANDOFF;
+	} else if (entry->type == TUTEX_ON_TICKET) {
+		type = MARK_TICKET;
+	} else if (entry->type == TUTEX_ON_STARVE && !lock->starving) {
+		type = MARK_STARVING;
+		lock->starving = true;
+	}
+	MARK_LOCK(type, lane, lock, entry->value);
+}
+
+/* Threads and fibers */
+
+static char *take_text(struct lane *thread)
+{
+	char *text = store_check(strndup(thread->text.at ?: "", thread->text.count));
+
+	thread->text.count = 0;
+	return text;
+}
+
+static void retitle(struct lane *lane, struct lane *thread)
+{
+	free(lane->title);
+	lane->title = take_text(thread);
+}
+
+static void on_switch(struct lane *thread, uint64_t fiber)
+{
+	if (thread->fiber)
+		MARK(MARK_RUN_END, thread, .other = thread->fiber);
+	thread->fiber = fiber ? cast_fiber(thread->process, fiber) : NULL;
+	if (thread->fiber)
+		MARK(MARK_RUN, thread, .other = thread->fiber);
+}
+
+static void on_exit_of(struct lane *lane)
+{
+	abandon_wait(lane);
+	MARK(MARK_EXIT, lane);
+}
+
+static void replay_thread(struct lane *thread, const struct journal_entry *entry)
+{
+	switch (entry->type) {
+	case TUTEX_ON_SWITCH:
+		on_switch(thread, entry->object);
+		break;
+	case TUTEX_ON_FIBER_START:
+		retitle(cast_actor(thread), thread);
+		break;
+	case TUTEX_ON_FIBER_END:
+		on_exit_of(cast_actor(thread));
+		cast_retire_fiber(thread->process, entry->object);
+		break;
+	case JOURNAL_TEXT:
+		for (size_t i = 0; i < sizeof(entry->text); i++)
+			ARRAY_PUSH(&thread->text, entry->text[i]);
+		break;
+	case JOURNAL_FILE:
+		cast_add_file(cast_image(entry->object), take_text(thread), entry->value);
+		break;
+	case JOURNAL_THREAD:
+		cast_place_thread(thread, (pid_t)entry->value, cast_image(entry->object));
+		retitle(thread, thread);
+		break;
+	case JOURNAL_NAME:
+		retitle(thread, thread);
+		break;
+	default:
+		on_exit_of(thread);
+	}
+}
+
+static void replay_entry(const struct journal_entry *entry)
+{
+	struct lane *thread = cast_thread(entry->tid), *lane = cast_actor(thread);
+
+	switch (entry->type) {
+	case TUTEX_ON_CONTEND ... TUTEX_ON_RELEASE:
+		replay_lock(lane, entry);
+		break;
+	case TUTEX_ON_STATE ... TUTEX_ON_TICKET:
+		replay_slow_path(lane, entry);
+		break;
+	case TUTEX_ON_SLEEP:
+		on_sleep(lane, entry);
+		break;
+	case TUTEX_ON_AWAKE:
+		on_awake(lane, (int)entry->value);
+		break;
+	case TUTEX_ON_WAKE:
+		arrows_note_wake(lane, entry);
+		break;
+	case TUTEX_ON_REQUEUE:
+		arrows_note_requeue(lane, entry);
+		break;
+	case TUTEX_ON_QUEUE_LAST ... TUTEX_ON_GRANT_TICKET:
+		queues_replay_library(lane, entry);
+		break;
+	case TUTEX_ON_SWITCH ... JOURNAL_EXIT:
+		replay_thread(thread, entry);
+		break;
+	case MODULE_QUEUE_LAST ... MODULE_TIMEOUT:
+		queues_replay_module(thread, entry);
+		break;
+	case MODULE_DROPPED:
+		MARK(MARK_DROPPED, NULL, .word = "module", .number = entry->value);
+		break;
+	default:
+		break;
+	}
+}
+
+/* Entries of one time stay in the order in which they were written. */
+static int compare_times(const void *a, const void *b, void *array)
+{
+	const struct journal_entry *entries = array;
+	uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
+
+	if (entries[i].ns != entries[j].ns)
+		return entries[i].ns < entries[j].ns ? -1 : 1;
+	return (i > j) - (i < j);
+}
+
+void replay(struct run *run)
+{
+	size_t count = run->entries.count;
+	uint32_t *order = store_check(calloc(count + 1, sizeof(*order)));
+
+	for (size_t i = 0; i < count; i++)
+		order[i] = i;
+	qsort_r(order, count, sizeof(*order), compare_times, run->entries.at);
+
+	sees_semaphore_queues = run->buckets || !strcmp(run->backend, "linux");
+	for (size_t i = 0; i < count; i++) {
+		const struct journal_entry *entry = &run->entries.at[order[i]];
+
+		/* Past the end the module's are dropped, and the rest are only names. */
+		cast.now_ns = entry->ns > run->start_ns ? entry->ns : run->start_ns;
+		if (entry->ns <= run->end_ns || entry->type < JOURNAL_TYPES)
+			replay_entry(entry);
+		else if (run->cut_short && entry->type != MODULE_DROPPED)
+			run->module_dropped++;
+	}
+
+	cast.now_ns = run->end_ns;
+	if (run->library_dropped)
+		MARK(MARK_DROPPED, NULL, .word = "library", .number = run->library_dropped);
+	free(order);
+	free(run->entries.at);
+	run->entries = (typeof(run->entries)){ 0 };
+	cast_name_locks();
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Memory for things that last until the command ends. Running out of it is fatal. */
+#ifndef RECORD_STORE_H
+#define RECORD_STORE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Returns @memory, unless that is NULL. */
+void *store_check(void *memory) __attribute__((returns_nonnull));
+
+/* A growing array. It starts zeroed. */
+#define ARRAY(type)               \
+	struct {                  \
+		typeof(type) *at; \
+		size_t count;     \
+		size_t room;      \
+	}
+
+#define ARRAY_PUSH(array, ...)                                                                     \
+	do {                                                                                       \
+		typeof(array) grown = (array);                                                     \
+                                                                                                   \
+		grown->at = store_grow(grown->at, grown->count, &grown->room, sizeof(*grown->at)); \
+		grown->at[grown->count++] = (__VA_ARGS__);                                         \
+	} while (0)
+
+void *store_grow(void *items, size_t count, size_t *room, size_t item_size);
+
+/* A map is a pointer that starts as NULL. Whatever it holds begins with its name. */
+struct name {
+	uint64_t space, offset, variant;
+};
+
+/* What @map has under @name, or NULL. */
+void *store_find(void **map, struct name name);
+
+/* The same, but if there is nothing, add @size bytes that are zero beyond the name. */
+void *store_get(void **map, struct name name, size_t size);
+
+#endif /* RECORD_STORE_H */
