@@ -38,7 +38,7 @@ static void spawn(tutex_fiber_t **fiber, void *(*function)(void *), void *arg)
 	int err = tutex_fiber_spawn(fiber, NULL, function, arg);
 
 	if (err)
-		error(1, -err, "cannot spawn a fiber");
+		error(1, -err, "cannot start a fiber");
 }
 
 /* A ring: one turn goes from fiber to fiber. The first lap is not timed. */
@@ -117,7 +117,7 @@ static void *stand_by(void *arg)
 static void crowd(void)
 {
 	if (fibers < RING_IN_CROWD)
-		error(2, 0, "a crowd has at least %d fibers", RING_IN_CROWD);
+		error(2, 0, "that workload needs at least %d fibers", RING_IN_CROWD);
 
 	for (long i = RING_IN_CROWD; i < fibers; i++) {
 		spawn(NULL, stand_by, &seats[i]);

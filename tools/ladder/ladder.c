@@ -107,8 +107,7 @@ static void measure(struct row *row, unsigned int threads)
 	row->long_wait_cpu = try_long_wait(kind, 100 * MILLISECOND);
 	row->short_wait = try_short_wait(kind, 100 * MILLISECOND);
 	row->greedy = try_greedy(kind, GREED_SLEEPS, 200 * MILLISECOND);
-	if (kind->lock == mutex_kind.lock)
-		row->relay = try_relay(kind, 50 * MILLISECOND);
+	row->relay = kind->lock == mutex_kind.lock ? try_relay(kind, 50 * MILLISECOND) : 0;
 }
 
 /* Progress is one line that grows, and that a screen is rid of at the end. */
