@@ -14,6 +14,7 @@
 
 #define NEWEST_FORMAT 1
 #define MAX_EVENTS 20000000
+#define MAX_SHAPES 2000000 /* with MAX_EVENTS, within the longest string of a browser */
 #define MAX_MICROSECONDS 9e12 /* 104 days: the page counts nanoseconds in a double */
 
 struct reader {
@@ -148,6 +149,9 @@ static void read_event(struct reader *reader)
 
 	if (++reader->count > MAX_EVENTS)
 		refuse(reader, "has more than the %d events that a page can hold", MAX_EVENTS);
+	if (json_object_size(reader->recording->shapes) >= MAX_SHAPES)
+		refuse(reader, "has more than the %d distinct events that a page can hold",
+		       MAX_SHAPES);
 	time = time_of(reader, event);
 	json_object_del(event, "ts");
 	json_object_del(event, "bind_id");

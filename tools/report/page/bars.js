@@ -40,12 +40,12 @@ function paintTrack(lanes, lane, bar) {
 		const width = Math.min(lanes.x(track.ends[i]), right) - x;
 
 		// A hair's gap keeps one hold from merging with the next.
-		paintBar(pen, bar, x, y, Math.max(width > 3 ? width - 1 : width, 1));
-		if (bar.text && width > 60) {
-			const name = lanes.recording.lockName(track.locks[i]);
+		paintBar(pen, bar, x, y, Math.max(width > 3 ? width - 1 : width, 1.5));
+		if (bar.label && width > 60) {
+			const label = `${bar.label.verb} ${lanes.recording.lockName(track.locks[i])}`;
 
-			pen.fillStyle = bar.text;
-			if (pen.measureText(name).width < width - 12) pen.fillText(name, x + 6, y + 1);
+			pen.fillStyle = bar.label.colour;
+			if (pen.measureText(label).width < width - 16) pen.fillText(label, x + 10, y + 1);
 		}
 	}
 }

@@ -10,13 +10,15 @@ function drawFacts({ metadata, count, lanes }) {
 	const { command, source, backend, kernel, cpus, emulated, ending, dropped } = metadata;
 	const subject = command?.join(" ") ?? (source === "check" ? "check" : "recording");
 	const { library = 0, module = 0 } = dropped ?? {};
+	const fibers = lanes.filter(lane => lane.isFiber).length;
 	const lost = library + module;
 
 	document.title = `tutex: ${subject}`;
 	d3.select("#subject").text(subject);
 	d3.select("#facts").text(
 		[
-			counted(lanes.length, "thread"),
+			counted(lanes.length - fibers, "thread"),
+			fibers && counted(fibers, "fiber"),
 			counted(count, "event"),
 			backend && `${backend} backend`,
 			kernel && `Linux ${kernel}`,

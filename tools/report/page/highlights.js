@@ -77,7 +77,6 @@ function ending(recording, wait) {
  * @param {Span} wait
  */
 export function describeWait(recording, wait) {
-	const kind = recording.locks[wait.lock]?.kind ?? "word";
 	const overtakes = during(recording.holds, wait).filter(
 		hold => hold.lock === wait.lock && hold.lane !== wait.lane,
 	);
@@ -95,7 +94,7 @@ export function describeWait(recording, wait) {
 	return {
 		lead:
 			`${wait.lane.name} waited ${duration(recording, recording.length(wait))} for ` +
-			`${recording.lockName(wait.lock)} (${kind}).`,
+			`${recording.lockTitle(wait.lock)}.`,
 		rest: `${meanwhile && `Meanwhile ${meanwhile}.`} ${ending(recording, wait)}`.trim(),
 	};
 }

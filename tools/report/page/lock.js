@@ -3,6 +3,9 @@
 import { openAt, stateAt } from "moment";
 import { listed } from "words";
 
+/** The menu starts with so many locks. Any other joins it when an event leads there. */
+const MENU_LENGTH = 200;
+
 /** @param {bigint | undefined} state @param {Field} field */
 function valueOf(state, { shift, width }) {
 	return state === undefined ? undefined : BigInt.asUintN(width, state >> BigInt(shift));
@@ -59,21 +62,28 @@ function drawUsers(figure, { recording, lock, event }) {
 	}
 }
 
-/** @param {View} view */
-export function addLock(view) {
-	const { locks } = view.recording;
+/** @param {View} view @param {Span[]} highlights */
+export function addLock(view, highlights) {
+	const { recording } = view;
 	const figure = d3.select("#lock .figure");
 	const menu = d3.select("#lock select").node();
+	const worstFirst = new Set([...highlights.map(wait => wait.lock), ...recording.locks.keys()]);
+	/** @param {number} lock */
+	const offer = lock => menu.add(new Option(recording.lockTitle(lock), `${lock}`));
 
-	d3.select("#lock").property("hidden", !locks.length);
-	if (!locks.length) return;
-	for (const { name, kind } of locks) menu.add(new Option(`${name} (${kind})`));
+	d3.select("#lock").property("hidden", !recording.locks.length);
+	if (!recording.locks.length) return;
+	[...worstFirst]
+		.filter(lock => recording.locks[lock])
+		.slice(0, MENU_LENGTH)
+		.forEach(offer);
 	menu.addEventListener("change", () => {
-		view.lock = menu.selectedIndex;
+		view.lock = Number(menu.value);
 		view.changed();
 	});
 	view.painters.push(() => {
-		menu.selectedIndex = view.lock;
+		if (!menu.querySelector(`[value="${view.lock}"]`)) offer(view.lock);
+		menu.value = view.lock;
 		figure.text("");
 		drawWord(figure, view);
 		drawUsers(figure, view);

@@ -25,7 +25,7 @@ const highlights = longestWaits(recording);
 d3.select("main").property("hidden", false);
 addHeader(view, highlights);
 addTimeline(view);
-addLock(view);
+addLock(view, highlights);
 addTables(view);
 addHistograms(view, highlights);
 if (recording.steps.length) addStory(view);

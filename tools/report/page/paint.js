@@ -20,13 +20,18 @@ export const COLOURS = Object.fromEntries(
  */
 export const BARS = [
 	{ activity: "running", height: 2, fill: COLOURS.faint },
-	{ activity: "holding", height: 28, fill: COLOURS.holding, text: "white" },
+	{
+		activity: "holding",
+		height: 28,
+		fill: COLOURS.holding,
+		label: { colour: "white", verb: "holds" },
+	},
 	{
 		activity: "asleep",
 		height: 18,
 		fill: COLOURS.asleep,
 		edge: COLOURS.holding,
-		text: COLOURS.ink,
+		label: { colour: COLOURS.ink, verb: "asleep on" },
 	},
 	{ activity: "spinning", height: 10, fill: COLOURS.spinning },
 ];

@@ -65,6 +65,7 @@ export class Recording {
 
 		for (const { args } of named.values()) uses.set(args.name, (uses.get(args.name) ?? 0) + 1);
 		for (const [lane, { args, tid }] of named) {
+			lane.isFiber = Boolean(args.fiber);
 			if (args.name)
 				lane.name = uses.get(args.name) > 1 ? `${args.name} ${tid}` : `${args.name}`;
 		}
@@ -78,6 +79,7 @@ export class Recording {
 		const id = `${pid}:${tid}`;
 		const lane = this.lanesById.get(id) ?? {
 			name: tid === 0 && !this.countsSteps ? "a watch" : `thread ${tid}`,
+			isFiber: false,
 			row: -1,
 			marks: [],
 			tracks: {
@@ -134,5 +136,16 @@ export class Recording {
 	/** @param {number | undefined} lock */
 	lockName(lock) {
 		return `${this.locks[lock ?? -1]?.name ?? "a lock"}`;
+	}
+
+	/**
+	 * Its name, and its kind unless the name says that.
+	 * @param {number} lock
+	 */
+	lockTitle(lock) {
+		const name = this.lockName(lock);
+		const kind = this.locks[lock]?.kind ?? "";
+
+		return name.includes(kind) ? name : `${name} (${kind})`;
 	}
 }

@@ -60,6 +60,7 @@ interface Shape {
 	tid: number;
 	args: {
 		name?: string;
+		fiber?: boolean;
 		lock?: number;
 		state?: string;
 		read?: boolean;
@@ -112,7 +113,8 @@ interface Bar {
 	height: number;
 	fill: string;
 	edge?: string;
-	text?: string;
+	/** The colour of its label, and the words before the lock's name there. */
+	label?: { colour: string; verb: string };
 }
 
 interface Command {
@@ -126,6 +128,7 @@ interface Command {
 
 interface Lane {
 	name: string;
+	isFiber: boolean;
 	row: number;
 	tracks: Record<Activity, Track>;
 	/** The events that get a sign in the lane. */
