@@ -36,28 +36,33 @@ static inline void tutex_lock_as_thread(tutex_hybrid_t *lock)
  */
 
 /* A fiber's place in the table, which is not on its stack. */
-__attribute__((weak)) struct tutex_waiter *tutex_fiber_waiter(struct tutex_fiber *fiber);
+struct tutex_waiter *tutex_fiber_waiter(struct tutex_fiber *fiber);
 
 /*
  * The caller, @self, has queued its waiter. Run other fibers until whoever
  * takes that waiter out again unparks it. At the deadline, a timer does.
  */
-__attribute__((weak)) void tutex_fiber_park(struct tutex_fiber *self,
-					    const struct tutex_deadline *deadline,
-					    unsigned int flags);
+void tutex_fiber_park(struct tutex_fiber *self, const struct tutex_deadline *deadline,
+		      unsigned int flags);
 
 /* Make @fiber runnable, even if it has yet to finish parking. With @handoff it runs next. */
-__attribute__((weak)) void tutex_fiber_unpark(struct tutex_fiber *fiber, bool handoff);
+void tutex_fiber_unpark(struct tutex_fiber *fiber, bool handoff);
 
 /* A fiber's tutex_backoff_spin(). */
-__attribute__((weak)) bool tutex_fiber_spin(struct tutex_fiber *self,
-					    struct tutex_backoff *backoff);
+bool tutex_fiber_spin(struct tutex_fiber *self, struct tutex_backoff *backoff);
 
 /* Let the fibers that are runnable have a turn. */
-__attribute__((weak)) void tutex_fiber_give_way(struct tutex_fiber *self);
+void tutex_fiber_give_way(struct tutex_fiber *self);
 
 /* Nap until *@word is not @expected (0), or the deadline passes (-ETIMEDOUT). */
-__attribute__((weak)) int tutex_fiber_poll(const uint32_t *word, uint32_t expected,
-					   const struct timespec *deadline, unsigned int flags);
+int tutex_fiber_poll(const uint32_t *word, uint32_t expected, const struct timespec *deadline,
+		     unsigned int flags);
+
+#pragma weak tutex_fiber_waiter
+#pragma weak tutex_fiber_park
+#pragma weak tutex_fiber_unpark
+#pragma weak tutex_fiber_spin
+#pragma weak tutex_fiber_give_way
+#pragma weak tutex_fiber_poll
 
 #endif /* TUTEX_PARKING_H */

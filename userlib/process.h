@@ -16,8 +16,7 @@ struct tutex_sema_root {
 	uint32_t nwait; /* those queued, and those about to be; read without the lock */
 	struct tutex_treap treap;
 	uint32_t blocked_threads; /* those queued that are not fibers, and have no deadline */
-	uint32_t
-		in_kernel; /* threads that sleep on this root's words, but in the kernel's tables */
+	uint32_t in_kernel; /* threads asleep on this root's words in the kernel's tables */
 } __attribute__((aligned(64)));
 
 struct tutex_process {

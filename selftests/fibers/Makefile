@@ -21,7 +21,7 @@ LOCAL_HDRS := $(wildcard ../locks/*.h)
 include ../suite.mk
 
 WRAPPED := call_start call_finish nap is_asleep pthread_kill tutex_waiters tutex_semrelease \
-	tutex_fiber_poll
+	tutex_fiber_park tutex_fiber_poll
 
 $(OUTPUT)/locks_%: ../locks/%.c as_fibers.c $(LOCAL_HDRS)
 	$(LINK.c) -DON_FIBERS $(filter %.c,$^) $(WRAPPED:%=-Wl,--wrap=%) $(LDLIBS) -o $@

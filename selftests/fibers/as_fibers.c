@@ -4,6 +4,7 @@
  * which a test starts is a fiber on two workers. The test's own body stays a plain thread.
  */
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <tutex.h>
@@ -16,7 +17,10 @@
 #define NO_TID (-1)
 #define POLLERS_MAX 64
 
-#define WRAP(name) __typeof__(name) __real_##name, __wrap_##name
+#define DECLARE_LIKE(name, prefix) __typeof__(name) prefix##name
+#define WRAP(name)                   \
+	DECLARE_LIKE(name, __real_); \
+	DECLARE_LIKE(name, __wrap_)
 
 WRAP(call_start);
 WRAP(call_finish);
@@ -25,6 +29,7 @@ WRAP(is_asleep);
 WRAP(pthread_kill);
 WRAP(tutex_waiters);
 WRAP(tutex_semrelease);
+WRAP(tutex_fiber_park);
 WRAP(tutex_fiber_poll);
 
 static void *make_call(void *argument)
@@ -66,35 +71,42 @@ bool __wrap_is_asleep(pid_t tid)
 	return tid == NO_TID || __real_is_asleep(tid);
 }
 
-/* A signal holds a thread up until its handler returns. To hold up a fiber, occupy every worker. */
+/*
+ * A signal holds a thread up until its handler returns. For a fiber, a stand-in thread runs the
+ * handler, and meanwhile the fiber gets no further than the end of its wait.
+ */
 
-static int pending_signal;
-static unsigned int occupiers, signals_handled;
+static tutex_fiber_t *signalled;
 
-static void *occupy_worker(void *unused)
+static void *stand_in(void *signal)
 {
-	unsigned int ticket = __atomic_add_fetch(&occupiers, 1, __ATOMIC_SEQ_CST);
-
-	if (ticket % WORKERS) {
-		must(eventually(__atomic_load_n(&signals_handled, __ATOMIC_SEQ_CST) >
-				ticket / WORKERS));
-	} else {
-		raise(pending_signal);
-		__atomic_fetch_add(&signals_handled, 1, __ATOMIC_SEQ_CST);
-	}
+	raise((int)(intptr_t)signal);
+	__atomic_store_n(&signalled, NULL, __ATOMIC_SEQ_CST);
 	return NULL;
 }
 
-int __wrap_pthread_kill(pthread_t thread, int signal)
+int __wrap_pthread_kill(pthread_t fiber, int signal)
 {
-	static unsigned int signals_sent;
+	pthread_t thread;
 
-	must(eventually(__atomic_load_n(&signals_handled, __ATOMIC_SEQ_CST) == signals_sent));
-	signals_sent++;
-	pending_signal = signal;
-	for (int i = 0; i < WORKERS; i++)
-		must(tutex_fiber_spawn(NULL, NULL, occupy_worker, NULL) == 0);
-	return 0;
+	must(eventually(__sync_bool_compare_and_swap(&signalled, NULL, (tutex_fiber_t *)fiber)));
+	must(pthread_create(&thread, NULL, stand_in, (void *)(intptr_t)signal) == 0);
+	return pthread_detach(thread);
+}
+
+static void await_handler(void)
+{
+	while (__atomic_load_n(&signalled, __ATOMIC_SEQ_CST) == tutex_fiber_self()) {
+		tutex_fiber_yield();
+		sched_yield();
+	}
+}
+
+void __wrap_tutex_fiber_park(struct tutex_fiber *self, const struct tutex_deadline *deadline,
+			     unsigned int flags)
+{
+	__real_tutex_fiber_park(self, deadline, flags);
+	await_handler();
 }
 
 /* A test counts a word's waiters. Fibers are not in the kernel: they are parked, or they poll. */
@@ -110,6 +122,7 @@ int __wrap_tutex_fiber_poll(const uint32_t *word, uint32_t expected,
 	while (!__sync_bool_compare_and_swap(slot, NULL, word))
 		must(++slot < polled + POLLERS_MAX);
 	err = __real_tutex_fiber_poll(word, expected, deadline, flags);
+	await_handler();
 	__atomic_store_n(slot, NULL, __ATOMIC_SEQ_CST);
 	return err;
 }

@@ -28,7 +28,10 @@ static int count_mappings(void)
 }
 
 /* Only a fixture's test can have more time, which a huge crowd needs in an emulated guest. */
-FIXTURE(crowd){};
+FIXTURE(crowd)
+{
+	char unused;
+};
 
 FIXTURE_SETUP(crowd)
 {

@@ -18,9 +18,9 @@ static void *tell_thrice(void *event)
 {
 	for (int i = 0; i < 3; i++) {
 		tell(event);
-		errno = *(char *)event;
+		errno = *(unsigned char *)event;
 		tutex_fiber_yield();
-		must(errno == *(char *)event);
+		must(errno == *(unsigned char *)event);
 	}
 	return NULL;
 }

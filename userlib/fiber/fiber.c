@@ -128,7 +128,7 @@ static int64_t enrol(struct tutex_fiber *fiber)
 	tutex_lock_as_thread(&runtime->lock);
 	number = runtime->workers ? 0 : start(0, 0);
 	if (!number) {
-		number = (int64_t)++runtime->spawned;
+		number = ++runtime->spawned;
 		fiber->stack = tutex_stack_take_spare();
 		fiber->older = runtime->newest;
 		if (fiber->older)

@@ -30,7 +30,8 @@ enum {
 static struct {
 	uint32_t lookout;
 	bool dismissed;
-	unsigned int workers __attribute__((aligned(128)));
+
+	unsigned int workers APART;
 	tutex_futex_t post;
 } idle;
 

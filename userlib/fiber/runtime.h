@@ -28,6 +28,9 @@
 #define NEVER UINT64_MAX
 #define CACHE_LINE 64
 
+/* On cache lines of its own, which CPUs fetch in pairs. */
+#define APART __attribute__((aligned(2 * CACHE_LINE)))
+
 struct tutex_timer {
 	struct tutex_treap_node node; /* its key is when it is due, in monotonic nanoseconds */
 	uint64_t realtime_ns; /* the true deadline, if that is on CLOCK_REALTIME; or else 0 */
@@ -79,7 +82,7 @@ struct tutex_worker {
 	/* The lookout's. */
 	uint32_t seen_serial;
 	uint64_t seen_at_ns;
-} __attribute__((aligned(128)));
+} APART;
 
 struct tutex_runtime {
 	/* Fixed while the workers run. */
@@ -88,19 +91,19 @@ struct tutex_runtime {
 	size_t stack_size;
 
 	/* The rest is on other cache lines. */
-	tutex_hybrid_t lock __attribute__((aligned(128))); /* guards all, and the spare stacks */
+	tutex_hybrid_t lock APART; /* guards all, and the spare stacks */
 	struct tutex_fiber
 		*newest; /* of those that have not finished; also read without the lock */
-	uint64_t spawned;
+	int64_t spawned;
 	unsigned int stoppers; /* threads that wait on @all_finished */
 	tutex_sema_t all_finished;
 };
 
 extern struct tutex_runtime tutex_runtime;
 
-#define for_each_worker(worker)                                   \
-	for (struct tutex_worker *worker = tutex_runtime.workers; \
-	     worker < tutex_runtime.workers + tutex_runtime.worker_count; worker++)
+#define for_each_worker(worker)                                      \
+	for (struct tutex_worker * (worker) = tutex_runtime.workers; \
+	     (worker) < tutex_runtime.workers + tutex_runtime.worker_count; (worker)++)
 
 /* fiber.c */
 void tutex_fiber_finish(struct tutex_fiber *fiber);
@@ -145,6 +148,6 @@ void tutex_stack_catch_overflows(void);
 
 /* deadlock.c */
 bool tutex_all_threads_blocked(void);
-void tutex_report_deadlock(void) __attribute__((noreturn));
+_Noreturn void tutex_report_deadlock(void);
 
 #endif /* TUTEX_FIBER_RUNTIME_H */

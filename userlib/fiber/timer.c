@@ -15,7 +15,8 @@
 
 static struct timers {
 	uint64_t due_ns; /* none is due before this; also read without the lock */
-	tutex_hybrid_t lock __attribute__((aligned(128))); /* guards all; taken before a root's */
+
+	tutex_hybrid_t lock APART; /* guards all; taken before a root's */
 	struct tutex_treap treap;
 } timers = { .due_ns = NEVER };
 
