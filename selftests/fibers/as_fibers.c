@@ -17,20 +17,15 @@
 #define NO_TID (-1)
 #define POLLERS_MAX 64
 
-#define DECLARE_LIKE(name, prefix) __typeof__(name) prefix##name
-#define WRAP(name)                   \
-	DECLARE_LIKE(name, __real_); \
-	DECLARE_LIKE(name, __wrap_)
-
-WRAP(call_start);
-WRAP(call_finish);
-WRAP(nap);
-WRAP(is_asleep);
-WRAP(pthread_kill);
-WRAP(tutex_waiters);
-WRAP(tutex_semrelease);
-WRAP(tutex_fiber_park);
-WRAP(tutex_fiber_poll);
+typeof(call_start) __real_call_start, __wrap_call_start;
+typeof(call_finish) __real_call_finish, __wrap_call_finish;
+typeof(nap) __real_nap, __wrap_nap;
+typeof(is_asleep) __real_is_asleep, __wrap_is_asleep;
+typeof(pthread_kill) __real_pthread_kill, __wrap_pthread_kill;
+typeof(tutex_waiters) __real_tutex_waiters, __wrap_tutex_waiters;
+typeof(tutex_semrelease) __real_tutex_semrelease, __wrap_tutex_semrelease;
+typeof(tutex_fiber_park) __real_tutex_fiber_park, __wrap_tutex_fiber_park;
+typeof(tutex_fiber_poll) __real_tutex_fiber_poll, __wrap_tutex_fiber_poll;
 
 static void *make_call(void *argument)
 {
