@@ -11,10 +11,10 @@
 #include "parking.h"
 #include "process.h"
 
-/* In pauses, each some 20 ns: 2, 8, 32, 128, 256, 256... */
-#define BACKOFF_FIRST_PAUSES 2U
+/* The pauses are 40 ns, 160 ns, 640 ns, 2.6 us, and from then on 5.5 us. */
+#define BACKOFF_FIRST_NS 40U
 #define BACKOFF_GROWING_ROUNDS 4
-#define BACKOFF_MOST_PAUSES 256U
+#define BACKOFF_LONGEST_NS 5500U
 
 #define BACKOFF_ROUNDS 5 /* together, about the price of a sleep and a wake */
 #define BACKOFF_PATIENT_ROUNDS 10 /* four times that */
@@ -25,26 +25,13 @@ struct tutex_backoff {
 	bool patient; /* for the one spinner that is next in line */
 };
 
-/* Tell the CPU that this is a spin loop. It idles for some tens of cycles. */
-static inline void tutex_cpu_relax(void)
-{
-#if defined(__x86_64__) || defined(__i386__)
-	__builtin_ia32_pause();
-#elif defined(__aarch64__)
-	__asm__ volatile("isb" ::: "memory"); /* "yield" takes no time at all on most cores */
-#else
-	__asm__ volatile("" ::: "memory");
-#endif
-}
+void tutex_pause_for(unsigned int ns);
 
 static inline void tutex_backoff_pause(struct tutex_backoff *backoff)
 {
-	unsigned int pauses = BACKOFF_MOST_PAUSES;
-
-	if (backoff->round < BACKOFF_GROWING_ROUNDS)
-		pauses = BACKOFF_FIRST_PAUSES << (2 * backoff->round);
-	while (pauses--)
-		tutex_cpu_relax();
+	tutex_pause_for(backoff->round < BACKOFF_GROWING_ROUNDS ?
+				BACKOFF_FIRST_NS << (2 * backoff->round) :
+				BACKOFF_LONGEST_NS);
 
 	/* Only a spinlock goes on for so long. Its owner may be a fiber that needs this thread. */
 	if (backoff->round++ >= BACKOFF_ROUNDS && tutex_running_fiber())
