@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Symbols are slow to read, so a word keeps its name for as long as it stays in the tables. */
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../symtab.h"
+#include "names.h"
+
+/* A waiter that knows the word's address, which one that was requeued may not. */
+static const struct waiter *witness(const struct key *key)
+{
+	static const struct waiter nobody;
+
+	for (size_t i = 0; i < key->n_waiters; i++)
+		if (key->waiters[i].address && key->waiters[i].pid)
+			return &key->waiters[i];
+	return key->n_waiters ? key->waiters : &nobody;
+}
+
+static int by_process(const void *a, const void *b)
+{
+	return witness(*(struct key *const *)a)->pid - witness(*(struct key *const *)b)->pid;
+}
+
+/* One process's symbols are open at a time, since they hold its files open. */
+struct symbols {
+	int pid;
+	struct symtab *table;
+};
+
+static void close_symbols(struct symbols *symbols)
+{
+	if (symbols->pid)
+		symtab_free(symbols->table);
+}
+
+static char *symbol_of(struct symbols *symbols, const struct waiter *waiter, uint64_t address)
+{
+	if (!waiter->pid)
+		return NULL;
+	if (symbols->pid != waiter->pid) {
+		close_symbols(symbols);
+		/* By the thread, since a process whose first thread has ended shows no mappings. */
+		*symbols = (struct symbols){ waiter->pid,
+					     symtab_of_process(waiter->tid ?: waiter->pid) };
+	}
+	return symtab_name(symbols->table, address);
+}
+
+static json_t *find_name(struct symbols *symbols, const struct key *key)
+{
+	const struct waiter *waiter = witness(key);
+	char *symbol = symbol_of(symbols, waiter, waiter->in_file ? waiter->address : key->offset);
+	json_t *name;
+
+	if (!symbol)
+		return json_sprintf("%s0x%" PRIx64, waiter->in_file ? "file+" : "", key->offset);
+
+	/* A symbol is anybody's text, and this is root's terminal. */
+	for (char *c = symbol; *c; c++)
+		if (*c < ' ' || *c > '~')
+			*c = '?';
+	name = json_string(symbol);
+	free(symbol);
+	return name;
+}
+
+void name_keys(struct snapshot *snapshot)
+{
+	static json_t *known;
+	json_t *names = allocated(json_object());
+	struct symbols symbols = { 0 };
+
+	qsort(snapshot->keys, snapshot->n_keys, sizeof(struct key *), by_process);
+	for (size_t i = 0; i < snapshot->n_keys; i++) {
+		struct key *key = snapshot->keys[i];
+		json_t *name;
+		char id[64];
+
+		snprintf(id, sizeof(id), "%d %" PRIx64 " %" PRIx64, witness(key)->pid, key->space,
+			 key->offset);
+		name = json_incref(json_object_get(known, id)) ?: find_name(&symbols, key);
+		key->name = allocated(strdup(json_string_value(allocated(name))));
+		json_object_set_new(names, id, name);
+	}
+	close_symbols(&symbols);
+	json_decref(known);
+	known = names;
+}

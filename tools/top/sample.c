@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <error.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "names.h"
+#include "sample.h"
+
+double seconds_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+uint64_t longest_wait(const struct key *key)
+{
+	uint64_t longest = 0;
+
+	for (size_t i = 0; i < key->n_waiters; i++)
+		if (key->waiters[i].ms > longest)
+			longest = key->waiters[i].ms;
+	return longest;
+}
+
+static int by_longest_wait(const void *a, const void *b)
+{
+	const struct key *x = *(struct key *const *)a, *y = *(struct key *const *)b;
+	uint64_t x_ms = longest_wait(x), y_ms = longest_wait(y);
+
+	if (x_ms != y_ms)
+		return x_ms > y_ms ? -1 : 1;
+	return (x->offset > y->offset) - (x->offset < y->offset);
+}
+
+static void take_counters(struct sample *sample)
+{
+	struct tutex_stats stats;
+	int err = tutex_get_stats(&stats);
+	double time = seconds_now();
+
+	if (err)
+		error(EXIT_FAILURE, -err, "cannot read the module's counters");
+
+	sample->has_rates = sample->time > 0;
+	for (int i = 0; i < TUTEX_STAT_COUNT; i++)
+		sample->rates[i] = (stats.value[i] - sample->stats.value[i]) /
+				   (time - sample->time);
+	sample->stats = stats;
+	sample->time = time;
+}
+
+void sample_take(struct sample *sample)
+{
+	struct snapshot *snapshot = &sample->snapshot;
+
+	snapshot_free(snapshot);
+	snapshot_take(snapshot);
+	take_counters(sample);
+	name_keys(snapshot);
+	qsort(snapshot->keys, snapshot->n_keys, sizeof(struct key *), by_longest_wait);
+}
