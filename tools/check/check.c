@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "check.h"
@@ -87,6 +88,14 @@ static void add_compiler_arg(struct argp_state *state, int letter, const char *v
 	options->compiler_args[count] = text("-%c%s", letter, value);
 }
 
+static bool same_file(const char *path, const char *other)
+{
+	struct stat first, second;
+
+	return !stat(path, &first) && !stat(other, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct check_options *options = state->input;
@@ -129,6 +138,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (!options->file)
 			argp_error(state, "name the file to check");
+		if (options->recording && same_file(options->recording, options->file))
+			argp_error(state, "--record would overwrite the file to check");
 		if (options->request.replay && options->request.measure)
 			argp_error(state, "--measure needs a whole check, not a --replay");
 		return 0;
@@ -156,7 +167,8 @@ static bool is_sane(const struct report *report)
 	const struct counterexample *found = &report->found;
 	bool sane = report->searches <= SEARCHES_MAX && report->measures.waiting < WAITING_KINDS &&
 		    found->fault < FAULT_COUNT && found->length <= EVENTS_MAX &&
-		    found->schedule.length <= DEPARTURES_MAX && found->culprit < THREADS_MAX;
+		    found->schedule.length <= DEPARTURES_MAX && found->culprit < THREADS_MAX &&
+		    found->schedule.bounds.threads <= THREADS_MAX;
 
 	for (uint32_t i = 0; sane && i < found->length; i++)
 		sane = found->events[i].kind < EVENT_KINDS && found->events[i].size <= 8 &&
@@ -224,6 +236,8 @@ static int check_main(int argc, char **argv)
 
 	symbols_open(program);
 	story = story_of(&report->found);
+	if (options.recording)
+		recording_write(options.recording, &report->found, story);
 	return verdict_fault(story);
 }
 

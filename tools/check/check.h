@@ -16,6 +16,8 @@ enum {
 };
 
 #define COMPILER_ARGS_MAX 64
+#define SOURCE_MAX (1 << 20)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct check_options {
 	const char *file;
@@ -84,6 +86,7 @@ struct place symbols_place(const uint64_t frames[FRAMES_MAX]);
 bool symbols_variable(uint64_t address, bool thread_local, Dwarf_Die *variable, uint64_t *offset);
 bool symbols_structure(uint64_t size, Dwarf_Die *structure);
 bool symbols_type(Dwarf_Die *die, Dwarf_Die *type);
+bool has_name(const struct counterexample *found, uint64_t address);
 char *name_of_word(const struct counterexample *found, uint64_t address, unsigned int size);
 char *name_of_value(const struct counterexample *found, const struct event *event, uint64_t value);
 
@@ -100,7 +103,7 @@ int verdict_passed(const struct report *report);
 int verdict_fault(const struct story *story);
 
 /* recording.c */
-void recording_write(const char *path, const struct counterexample *found,
+void recording_write(const char *path, const struct counterexample *counterexample,
 		     const struct story *story);
 
 #endif /* CHECK_CHECK_H */

@@ -9,10 +9,8 @@
 
 #include "check.h"
 
-#define SOURCE_MAX (1 << 20)
 #define LOG_MAX 8192
 #define COMPILE_SECONDS 20
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 #define ARGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
@@ -109,9 +107,10 @@ static bool compiles_with(const char *ending)
 {
 	/* Unoptimised, every access in the source is made, and made on its own line. */
 	const char *const *common =
-		ARGS("-std=gnu11", "-O0", "-gdwarf-4", "-fsanitize=thread", "-fno-builtin",
-		     "-U_FORTIFY_SOURCE", "-D_GNU_SOURCE=", "-DTUTEX_INSTRUMENTED",
-		     "-Dmain=__check_unused_main", "-Werror=implicit-function-declaration");
+		ARGS("-std=gnu11", "-O0", "-gdwarf-4", "-fsanitize=thread",
+		     "-fsanitize-coverage=trace-pc", "-fno-builtin", "-U_FORTIFY_SOURCE",
+		     "-D_GNU_SOURCE=", "-DTUTEX_INSTRUMENTED", "-Dmain=__check_unused_main",
+		     "-Werror=implicit-function-declaration");
 	const char *const *gcc = ARGS("--param=tsan-distinguish-volatile=1", "-Wno-tsan",
 				      "-fmax-errors=5");
 	const char *const *clang = ARGS("-mllvm", "-tsan-distinguish-volatile", "-mllvm",

@@ -209,8 +209,15 @@ static char *endless_loop(void)
 
 static char *crash(void)
 {
-	return text("%c cannot go on after step %zu.%s", thread_name(found->culprit), story->length,
-		    contributing_cause());
+	size_t last = story->length, read = last_step(found->culprit, KIND(READ), last);
+	const char *origin = "";
+
+	if (read && read + 1 == last)
+		origin = text(" Just before, it found %s in %s.",
+			      name_of_value(found, event_at(read), event_at(read)->before),
+			      word_at(read));
+	return text("%c %.*s.%s%s", thread_name(found->culprit), (int)sizeof(found->message),
+		    found->message, origin, contributing_cause());
 }
 
 void explain(const struct counterexample *counterexample, struct story *told)

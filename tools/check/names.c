@@ -2,6 +2,7 @@
 /* Addresses and values as the source would write them: "state", "B's node.next", "CONTENDED". */
 #include <dwarf.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "check.h"
 
@@ -133,7 +134,9 @@ static struct part whole_at(const struct counterexample *found, uint64_t address
 		return part;
 	}
 
-	if (find_variable(address, false, &part) && within(&found->lock, address)) {
+	if (find_variable(address, false, &part) && !strcmp(part.name, "__check_island")) {
+		if (!within(&found->lock, address))
+			return (struct part){ 0 };
 		/* Start from the lock, not from what subject.h wraps it in. */
 		part.offset = found->lock.start - (address - part.offset);
 		part = narrow(part, 0);
@@ -148,6 +151,11 @@ static char *spell(struct part part)
 	const char *name = *part.name ? part.name : "the lock";
 
 	return part.offset ? text("%s+%" PRIu64, name, part.offset) : text("%s", name);
+}
+
+bool has_name(const struct counterexample *found, uint64_t address)
+{
+	return whole_at(found, address).name;
 }
 
 char *name_of_word(const struct counterexample *found, uint64_t address, unsigned int size)
@@ -182,7 +190,7 @@ char *name_of_value(const struct counterexample *found, const struct event *even
 		part = narrow(part, event->size);
 	tag = part.typed ? dwarf_tag(&part.type) : 0;
 
-	if (!spare && whole_at(found, value).name)
+	if (!spare && has_name(found, value))
 		return text("&%s", name_of_word(found, value, 0));
 	if (tag == DW_TAG_pointer_type)
 		return value ? "a wild pointer" : "NULL";

@@ -20,6 +20,7 @@ static const char modelled[] =
 /* These do nothing that another thread could see. */
 static const char harmless[] =
 	"_GLOBAL_OFFSET_TABLE_ __check_weak_fails __errno_location __stack_chk_fail "
+	"__sanitizer_cov_trace_pc "
 	"__stack_chk_guard __tls_get_addr abs check_thread fflush fprintf fputc fputs fwrite "
 	"getpid labs llabs perror printf pthread_equal pthread_self putchar puts stderr stdout "
 	"strcmp strerror strlen thrd_current";

@@ -4,6 +4,8 @@
 
 #include "check.h"
 
+#define MANY_TIMES 2000
+
 static const struct counterexample *found;
 static bool orders_matter;
 
@@ -123,7 +125,10 @@ static char *describe(const struct event *event)
 	action = action ?: describe_other(event, word);
 	if (ordered && orders_matter)
 		action = text("%s (%s)", action, order_name(event->order));
-	return text("%s%s", action, event->repeats ? ", again and again" : "");
+	if (event->repeats >= MANY_TIMES)
+		return text("%s [again and again]", action);
+	return event->repeats ? text("%s [%u times]", action, event->repeats + 1) :
+				text("%s", action);
 }
 
 static bool is_written(const struct event *read)
@@ -153,6 +158,10 @@ static bool worth_telling(const struct event *event, struct place place)
 
 	if (number == found->rival)
 		return true;
+	/* The crash tells of that access. */
+	if (number + 1 < found->length && event[1].kind == EVENT_CRASH && event->size &&
+	    !has_name(found, event->address))
+		return false;
 
 	switch (event->kind) {
 	case EVENT_READ:

@@ -6,7 +6,6 @@
 #include "check.h"
 
 #define WIDTH 80
-#define SOURCE_MAX (1 << 20)
 
 static const struct check_options *options;
 
@@ -152,7 +151,7 @@ static char *source_at(struct place place)
 		line += !!line;
 	}
 	if (line) {
-		line += strncmp(line, "\xef\xbb\xbf", 3) ? 0 : 3;
+		line += strncmp(line, BYTE_ORDER_MARK, 3) ? 0 : 3;
 		line += strspn(line, " \t");
 		line = text("%.*s", (int)strcspn(line, "\r\n"), line);
 		for (char *c = line; *c; c++)

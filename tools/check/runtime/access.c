@@ -3,6 +3,7 @@
 #include "runtime.h"
 
 #define BULK_MAX 16384
+#define PRIVATE_ACCESS_WORK 8
 
 /* The code makes a plain or volatile access itself, after it has called us. */
 static struct {
@@ -27,6 +28,8 @@ static void written(const void *address, size_t size, uint64_t before, struct ev
 		loops_disturb(address, size);
 	if (within(&stacks[self->id], (void *)event->after))
 		self->stack_escaped = true;
+	if (within(&locals[self->id], (void *)event->after))
+		self->locals_escaped = true;
 }
 
 /* Catch up with the access that the code has made since its last call. */
@@ -50,7 +53,7 @@ void check_address(const void *address, size_t size)
 	if (overlap(address, size, lock - CHECK_MOAT, CHECK_MOAT) ||
 	    overlap(address, size, end, CHECK_MOAT)) {
 		trace(EVENT_CRASH, NULL, 0, 0);
-		crash("reaches outside struct lock: is an array too short for this many threads?");
+		crash("reaches outside struct lock, perhaps past an array that is too short");
 	}
 	if (run.lock_freed && overlap(address, size, lock, __check_subject.size))
 		fail(FAULT_USE_AFTER_RELEASE, NO_EVENT);
@@ -167,6 +170,7 @@ void plain_access(uintptr_t site, void *address, size_t size, bool writes, int o
 
 	if (own_stack && !self->stack_escaped) {
 		settle();
+		note_work(PRIVATE_ACCESS_WORK);
 		/* If its address gets out later, this write must be ordered before its use. */
 		if (writes) {
 			note_on_stack(self, address);
@@ -178,6 +182,13 @@ void plain_access(uintptr_t site, void *address, size_t size, bool writes, int o
 	if (own_stack && order == ORDER_PLAIN) {
 		settle();
 		event = untraced(kind);
+	} else if (!self->locals_escaped && within(&locals[self->id], address)) {
+		settle();
+		if (!writes) {
+			observe(peek(address, size));
+			return;
+		}
+		event = trace(kind, address, size, order);
 	} else {
 		step(site, address, size);
 		event = trace_step(kind, address, size, order);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "../../../userlib/process.h"
 #include "runtime.h"
 
 #define ARENA_SIZE (1 << 20)
@@ -42,6 +43,13 @@ static void NORETURN misuse(const char *message)
 {
 	trace(EVENT_CRASH, NULL, 0, 0);
 	crash(message);
+}
+
+/* What the library notes of the process, such as its count of CPUs, never changes here. */
+bool is_setting(const void *address)
+{
+	return mapping.size &&
+	       (uintptr_t)address - mapping.start < offsetof(struct tutex_process, roots);
 }
 
 void heap_check(const void *address)

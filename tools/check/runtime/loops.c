@@ -2,8 +2,8 @@
 /* Telling when a thread is spinning, and whether it will ever stop by itself. */
 #include "runtime.h"
 
-#define SPIN_STEPS 50000 /* a loop that takes this many is held to be endless */
-#define SPIN_STEPS_AGAIN 1200 /* the same, for one that has been endless in other company */
+#define SPIN_WORK (60000 * STEP_WORK) /* a loop that takes this much is held to be endless */
+#define SPIN_WORK_AGAIN (1500 * STEP_WORK) /* the same, if it has been endless in other company */
 #define WRITING_TURNS 2 /* how often a loop that changes memory is explored in full */
 
 static struct table endless;
@@ -11,6 +11,7 @@ static struct loop_op *latest;
 
 /* Of the loop that is being run on: its steps and what they find; and how it was reached too. */
 static uint64_t shape, instance;
+static uint64_t spin_start;
 
 struct loop_op *loop_find(uint64_t key)
 {
@@ -76,6 +77,7 @@ bool loop_may_end(const struct loop_op *op)
 	const struct loop *loop = &self->loop;
 	uint64_t found = 0;
 
+	spin_start = work;
 	shape = 0;
 	for (const struct loop_op *each = loop->ops; each < loop->ops + loop->length; each++) {
 		if (each->time < op->time)
@@ -85,20 +87,24 @@ bool loop_may_end(const struct loop_op *op)
 			found += mix(each->key, peek(each->address, each->size));
 	}
 	instance = mix(mix(shape, found), self->history);
-	return !table_has(&endless, instance);
+	return run.script == SCRIPT_STALL || !table_has(&endless, instance);
 }
 
-/* Count one more step of that loop. False if it has had enough. */
+static uint64_t patience(void)
+{
+	if (run.script == SCRIPT_STALL)
+		return 10 * SPIN_WORK;
+	/* An execution that repeats an earlier one must get as far as that did. */
+	if (!run.script && !search_at_frontier())
+		return SPIN_WORK;
+	return table_has(&endless, shape) ? SPIN_WORK_AGAIN : SPIN_WORK;
+}
+
+/* May that loop take another step? */
 bool loop_spin_on(void)
 {
-	self->spinning++;
-	if (self->spinning == SPIN_STEPS_AGAIN) {
-		if (run.script == SCRIPT_STALL || !(run.script || search_at_frontier()) ||
-		    !table_has(&endless, shape))
-			return true;
-	} else if (self->spinning < SPIN_STEPS) {
+	if (work - spin_start < SPIN_WORK_AGAIN || work - spin_start < patience())
 		return true;
-	}
 
 	if (!run.script)
 		table_raise(&endless, instance, 0);

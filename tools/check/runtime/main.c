@@ -8,8 +8,8 @@
 
 #include "runtime.h"
 
-/* Steps for each search of the plan. Counting them, not seconds, keeps the verdict the same. */
-#define SEARCH_WORK 4000000
+/* For each search of the plan. Counting work, not seconds, keeps the verdict the same. */
+#define SEARCH_WORK (4000000 * STEP_WORK)
 
 /* The first two must be explored in full for a pass. */
 #define ESSENTIAL_SEARCHES 2
@@ -87,6 +87,9 @@ EXPORT int main(int argc, char **argv)
 		request->threads_max = __check_subject.threads_max;
 	if (request->extra.threads > request->threads_max)
 		request->extra.threads = request->threads_max;
+
+	if (request->replay && request->schedule.bounds.threads > request->threads_max)
+		give_up("that schedule has more threads than this file allows");
 
 	if (tutex_init())
 		give_up("the library found no backend");

@@ -26,7 +26,7 @@ static void come_back(void)
 	settle();
 	self->stack_floor = __builtin_frame_address(0);
 	self->loop.length = 0;
-	self->spinning = 0;
+	self->spinning = false;
 	note_progress();
 	script_note_return();
 }

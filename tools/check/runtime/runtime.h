@@ -25,6 +25,7 @@
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 #define BIT(n) (1U << (n))
 
+#define STEP_WORK 50ULL /* what a step costs us */
 #define LOOP_OPS_MAX 48
 #define CALLS_MAX 64
 #define NO_DEADLINE UINT64_MAX
@@ -78,7 +79,8 @@ struct thread {
 	bool just_chosen; /* it has done nothing since, so its next step needs no choice */
 	bool at_wait; /* that step is a wait */
 	bool stack_escaped; /* others may know an address on its stack */
-	unsigned int spinning; /* steps for which it has had its loop to itself */
+	bool locals_escaped; /* the same for its thread-local variables */
+	bool spinning; /* it has its loop to itself, to see where that ends */
 	unsigned int idle_turns; /* parks and sleeps since any thread got anywhere */
 	unsigned int clock_reads, kernel_entries, naps, most_turns;
 	size_t heap_used;
@@ -101,6 +103,7 @@ struct execution {
 	enum script script;
 	bool lenient;
 	uint64_t now;
+	uint64_t last_step, fair_since; /* the work done by then */
 	unsigned int length; /* steps that a story would tell */
 	unsigned int fruitless; /* steps since lock() or unlock() last returned */
 	unsigned int refusals, entries; /* waits that did not sleep; times the lock was taken */
@@ -114,7 +117,7 @@ extern struct report *report;
 extern struct execution run;
 extern struct thread threads[THREADS_MAX];
 extern struct thread *self; /* NULL between executions */
-extern uint64_t work; /* steps, in all executions */
+extern uint64_t work; /* done in all executions, counted in the code's basic blocks */
 
 #define for_each_thread(each) \
 	for (struct thread * (each) = threads; (each) < threads + run.bounds.threads; (each)++)
@@ -199,6 +202,7 @@ void play_rounds(void) NORETURN;
 /* scheduler.c */
 void step(uintptr_t site, const void *address, size_t size);
 void reschedule(void);
+void note_work(unsigned int amount);
 void note_progress(void);
 uint64_t threads_hash(void);
 
@@ -214,6 +218,7 @@ bool loop_spin_on(void);
 /* scripts.c */
 struct thread *script_pick(unsigned int ready);
 void script_note_return(void);
+void script_abandon(void) NORETURN;
 void run_scripts(void);
 
 /* access.c */
@@ -279,6 +284,7 @@ uint64_t sleep_hash(const struct thread *thread);
 
 /* heap.c */
 void heap_reset(void);
+bool is_setting(const void *address);
 void heap_check(const void *address);
 void heap_describe(struct region regions[BLOCKS_MAX]);
 uint64_t heap_hash(void);

@@ -11,7 +11,8 @@
 
 #define IDLE_TURNS_MAX 4 /* then a thread stands back, so that waiters cannot hog the schedule */
 #define FRUITLESS_MAX 1000 /* steps, and then a fair run starts */
-#define FAIR_STEPS 200000
+#define FAIR_WORK (400000 * STEP_WORK)
+#define PRIVATE_WORK_MAX 30000000 /* between two steps */
 
 static uint64_t dice;
 static unsigned int quantum;
@@ -57,7 +58,8 @@ static struct thread *pick_fairly(void)
 static struct thread *start_fair_run(void)
 {
 	run.fair = true;
-	run.fruitless = 0;
+	run.fair_since = work;
+	self->spinning = false;
 	dice = 0;
 	return pick_fairly();
 }
@@ -129,7 +131,7 @@ static struct thread *pick(bool preempting)
 /* Let any thread run, and return when this one is ready and chosen. */
 void reschedule(void)
 {
-	self->spinning = 0;
+	self->spinning = false;
 	self->just_chosen = true;
 	if (self->status != READY) {
 		self->idle_turns++;
@@ -152,7 +154,7 @@ static void come_round_again(const struct loop_op *op)
 	unsigned int options = BIT(false) | (loop_may_end(op) ? BIT(true) : 0);
 
 	if (run.script ? options & BIT(true) : choose(options, false))
-		self->spinning = 1;
+		self->spinning = true;
 	else
 		park();
 }
@@ -177,12 +179,13 @@ void step(uintptr_t site, const void *address, size_t size)
 	bool repeats = op && loop_repeats(op);
 
 	settle();
-	work++;
+	work += STEP_WORK;
+	run.last_step = work;
 	observe(key);
 	self->stack_floor = __builtin_frame_address(0);
 
 	if (run.fair) {
-		if (++run.fruitless > FAIR_STEPS)
+		if (work - run.fair_since > FAIR_WORK)
 			stuck();
 		if (!--quantum)
 			switch_to(pick_fairly());
@@ -201,6 +204,19 @@ void step(uintptr_t site, const void *address, size_t size)
 	self->just_chosen = false;
 	run.length += !self->spinning && !run.fair;
 	loop_note(key, address, size);
+}
+
+/* The thread has done something that no other can notice. */
+void note_work(unsigned int amount)
+{
+	work += amount;
+	if (work - run.last_step <= PRIVATE_WORK_MAX)
+		return;
+
+	/* A script may well drive a backoff that has no ceiling this far. */
+	if (run.script)
+		script_abandon();
+	fail(FAULT_ENDLESS_LOOP, NO_EVENT);
 }
 
 /* A call of lock() or unlock() has returned. */

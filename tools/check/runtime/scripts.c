@@ -14,6 +14,16 @@ static struct thread *first_of(unsigned int ready)
 	return &threads[__builtin_ctz(ready)];
 }
 
+/* The threads are busy, and get nowhere. */
+void script_abandon(void)
+{
+	if (run.script == SCRIPT_STALL)
+		report->measures.waiting = WAITING_SPINS;
+	if (run.script == SCRIPT_BARGE)
+		report->measures.overtakes = OVERTAKES_MAX;
+	end_execution();
+}
+
 /* The owner stops for good in its critical section. How does the waiter wait? */
 static struct thread *pick_stall(unsigned int ready)
 {
@@ -61,10 +71,8 @@ static struct thread *pick_barge(unsigned int ready)
 		report->measures.overtakes = overtakes;
 	if (waiter->phase == INSIDE || overtakes == OVERTAKES_MAX)
 		end_execution();
-	if (run.fruitless > SCRIPT_STEPS) {
-		report->measures.overtakes = OVERTAKES_MAX;
-		end_execution();
-	}
+	if (run.fruitless > SCRIPT_STEPS)
+		script_abandon();
 
 	if (holder->phase != INSIDE)
 		return rivals & BIT(self->id) ? self : first_of(rivals ?: ready);

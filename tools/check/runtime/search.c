@@ -7,7 +7,7 @@
 #include "runtime.h"
 
 #define CHOICES_MAX 65536
-#define SHORTENING_WORK 1500000
+#define SHORTENING_WORK (1500000 * STEP_WORK)
 
 static struct choice {
 	uint8_t taken, usual;
@@ -146,15 +146,13 @@ static void tell_shortest(const struct schedule *kind)
 	cost_to_beat = cost();
 	start_over();
 
-	/* Each endless loop takes a second to recognise. */
-	for (bool more = fault != FAULT_ENDLESS_LOOP; more;
-	     more = backtrack() && work < work_limit) {
+	do {
 		execute_path(kind);
 		if (run.fault == fault && cost() < cost_to_beat) {
 			save_path(&best);
 			cost_to_beat = cost();
 		}
-	}
+	} while (backtrack() && work < work_limit);
 	cost_to_beat = 0;
 	tell(&best);
 }

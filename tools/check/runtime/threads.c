@@ -9,7 +9,6 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <unistd.h>
 #ifdef __x86_64__
 #include <asm/hwcap2.h>
@@ -21,7 +20,6 @@
 #define STACK_SIZE (256 << 10)
 #define GUARD_SIZE (64 << 10)
 #define LOCALS_MAX (64 << 10)
-#define WATCHDOG_US 300000
 
 struct execution run;
 struct thread threads[THREADS_MAX];
@@ -137,35 +135,18 @@ static void on_crash(int number, siginfo_t *info, void *context)
 		      "follows a wild pointer");
 }
 
-/* A loop that touches no shared memory never calls us, so only a timer can end it. */
-static void on_tick(int number, siginfo_t *info, void *context)
-{
-	static uint64_t work_before;
-	static unsigned int ticks;
-
-	ticks = self && work == work_before ? ticks + 1 : 0;
-	work_before = work;
-	if (ticks == 2) {
-		ticks = 0;
-		fail(FAULT_ENDLESS_LOOP, NO_EVENT);
-	}
-}
-
 static void catch_signals(void)
 {
 	static const int crashes[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
-	static const struct itimerval ticks = { { 0, WATCHDOG_US }, { 0, WATCHDOG_US } };
+
 	static char signal_stack[STACK_SIZE];
-	/* The handlers switch away and never return, so they must leave nothing blocked. */
+	/* The handler switches away and never returns, so it must leave nothing blocked. */
 	struct sigaction action = { .sa_sigaction = on_crash,
-				    .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART };
+				    .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
 
 	sigaltstack(&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof(signal_stack) }, NULL);
 	for (size_t i = 0; i < sizeof(crashes) / sizeof(*crashes); i++)
 		sigaction(crashes[i], &action, NULL);
-	action.sa_sigaction = on_tick;
-	sigaction(SIGPROF, &action, NULL);
-	setitimer(ITIMER_PROF, &ticks, NULL);
 }
 
 void threads_set_up(void)
@@ -216,7 +197,8 @@ void execute(const struct schedule *kind)
 	for_each_thread(thread)
 		reset_thread(thread);
 
-	work++;
+	work += STEP_WORK;
+	run.last_step = work;
 	self = threads;
 	set_thread_pointer(homes->thread_pointer);
 	tutex_context_switch(&explorer, &homes->context);

@@ -8,7 +8,7 @@
 
 static uint64_t load(uintptr_t site, const void *address, size_t size, int order)
 {
-	if (!self)
+	if (!self || is_setting(address))
 		return peek(address, size);
 
 	order &= ORDER_MASK;
@@ -229,6 +229,13 @@ EXPORT void __tsan_func_exit(void)
 	settle();
 	if (--self->depth < CALLS_MAX)
 		forget_stack_under(self->calls[self->depth].floor);
+}
+
+/* From -fsanitize-coverage, in each basic block. Counting them keeps time out of the verdict. */
+EXPORT void __sanitizer_cov_trace_pc(void)
+{
+	if (self)
+		note_work(1);
 }
 
 EXPORT void __tsan_init(void)
