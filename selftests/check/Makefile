@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-TEST_PROGS := verdicts
+TEST_PROGS := verdicts command
 RUN_ON := native
 TIMEOUT := 1800
+NEEDS := check
 
 include ../suite.mk

@@ -138,7 +138,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (!options->file)
 			argp_error(state, "name the file to check");
-		if (options->recording && same_file(options->recording, options->file))
+		if (options->recording && options->file &&
+		    same_file(options->recording, options->file))
 			argp_error(state, "--record would overwrite the file to check");
 		if (options->request.replay && options->request.measure)
 			argp_error(state, "--measure needs a whole check, not a --replay");

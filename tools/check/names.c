@@ -73,7 +73,7 @@ static struct part narrow(struct part part, uint64_t size)
 	Dwarf_Die element;
 	uint64_t stride;
 
-	if (!size && !part.offset && *part.name && tag != DW_TAG_array_type)
+	if (!tag || (!size && !part.offset && *part.name && tag != DW_TAG_array_type))
 		return part;
 	if (tag == DW_TAG_structure_type || tag == DW_TAG_union_type)
 		return narrow_to_member(part, size);
@@ -94,6 +94,14 @@ static bool within(const struct region *region, uint64_t address)
 	return address - region->start < region->size;
 }
 
+static bool on_a_stack(const struct counterexample *found, uint64_t address)
+{
+	for (unsigned int i = 0; i < THREADS_MAX; i++)
+		if (within(&found->stacks[i], address))
+			return true;
+	return false;
+}
+
 static bool find_variable(uint64_t address, bool thread_local, struct part *part)
 {
 	Dwarf_Die variable;
@@ -105,18 +113,43 @@ static bool find_variable(uint64_t address, bool thread_local, struct part *part
 	return true;
 }
 
+static struct part whole_at(const struct counterexample *found, uint64_t address);
+
+/* A local variable goes by the type of the first pointer to it that was stored. */
+static struct part local_at(const struct counterexample *found, unsigned int thread,
+			    uint64_t address)
+{
+	const struct region *stack = &found->stacks[thread];
+
+	for (const struct event *event = found->events; event < found->events + found->length;
+	     event++) {
+		struct part pointer, part = { .typed = true, .offset = address - event->after };
+
+		if (event->kind > EVENT_UPDATE || event->size != sizeof(void *) ||
+		    !within(stack, event->after) || on_a_stack(found, event->address))
+			continue;
+		pointer = narrow(whole_at(found, event->address), event->size);
+		if (!pointer.typed || dwarf_tag(&pointer.type) != DW_TAG_pointer_type ||
+		    !symbols_type(&pointer.type, &part.type) || part.offset >= size_of(&part.type))
+			continue;
+		part.name = text("%c's %s", thread_name(thread),
+				 dwarf_diename(&part.type) ?: "local");
+		return part;
+	}
+	return (struct part){ .name = text("%c's stack[-%" PRIu64 "]", thread_name(thread),
+					   stack->start + stack->size - address) };
+}
+
 /* The variable or block that holds @address. It has no name if there is none. */
 static struct part whole_at(const struct counterexample *found, uint64_t address)
 {
 	struct part part = { 0 };
 
 	for (unsigned int i = 0; i < THREADS_MAX; i++) {
-		const struct region *stack = &found->stacks[i], *locals = &found->locals[i];
+		const struct region *locals = &found->locals[i];
 
-		if (within(stack, address))
-			return (struct part){ .name = text("%c's stack[-%" PRIu64 "]",
-							   thread_name(i),
-							   stack->start + stack->size - address) };
+		if (within(&found->stacks[i], address))
+			return local_at(found, i, address);
 		if (within(locals, address) &&
 		    find_variable(address - locals->start, true, &part)) {
 			part.name = text("%c's %s", thread_name(i), part.name);

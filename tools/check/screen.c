@@ -13,24 +13,25 @@
 static const char modelled[] =
 	"__assert_fail abort aligned_alloc calloc clock clock_gettime exit free gettid "
 	"gettimeofday malloc memcpy memmove memset nanosleep posix_memalign "
-	"pthread_cond_broadcast pthread_cond_signal pthread_cond_wait pthread_mutex_lock "
-	"pthread_mutex_trylock pthread_mutex_unlock rand random sched_getaffinity sched_yield "
-	"sleep syscall sysconf thrd_sleep thrd_yield time timespec_get usleep";
+	"pthread_cond_broadcast pthread_cond_signal pthread_cond_wait pthread_create "
+	"pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock rand random "
+	"sched_getaffinity sched_yield sleep syscall sysconf thrd_create thrd_sleep thrd_yield "
+	"time timespec_get usleep";
 
 /* These do nothing that another thread could see. */
 static const char harmless[] =
-	"_GLOBAL_OFFSET_TABLE_ __check_weak_fails __errno_location __stack_chk_fail "
-	"__sanitizer_cov_trace_pc "
-	"__stack_chk_guard __tls_get_addr abs check_thread fflush fprintf fputc fputs fwrite "
-	"getpid labs llabs perror printf pthread_equal pthread_self putchar puts stderr stdout "
-	"strcmp strerror strlen thrd_current";
+	"_GLOBAL_OFFSET_TABLE_ __check_weak_fails __errno_location __sanitizer_cov_trace_pc "
+	"__stack_chk_fail __stack_chk_guard __tls_get_addr abs atoi atol check_thread fflush "
+	"fprintf fputc fputs fwrite getpid labs llabs perror printf pthread_equal pthread_join "
+	"pthread_self putchar puts srand srandom stderr stdout strcmp strerror strlen strtol "
+	"strtoul thrd_current thrd_join";
 
 /* Any of these lets threads tell themselves apart. */
 static const char telling[] = "check_thread pthread_self thrd_current __wrap_gettid __wrap_syscall "
 			      "__wrap_rand __wrap_random";
 
 static const char pauses[] = "pause nop rep yield isb";
-static const char fences[] = "mfence dmb dsb";
+static const char unseen[] = "mfence dmb dsb rdtsc rdtscp"; /* what intrinsics can compile to */
 
 static bool listed(const char *list, const char *word)
 {
@@ -79,7 +80,7 @@ static bool screen_line(char *line, bool *handwritten)
 		*handwritten = !strstr(word, "NO_");
 	if (strchr("#/.", *word))
 		return true;
-	if (listed(fences, word))
+	if (listed(unseen, word))
 		refuse_instruction(word);
 	if (!*handwritten)
 		return strcmp(word, "pause") != 0;
@@ -111,7 +112,7 @@ void screen_assembly(const char *from, const char *to)
 
 /* Calls */
 
-static void screen_call(const char *name)
+static void screen_call(const char *name, bool weak)
 {
 	const char *problem = NULL;
 
@@ -122,7 +123,7 @@ static void screen_call(const char *name)
 	if (starts_with(name, "__tsan_atomic128") || starts_with(name, "__atomic_"))
 		problem =
 			"it uses an atomic of more than 8 bytes, or a misaligned one, which the checker does not model";
-	else if (starts_with(name, "tutex_fiber") ||
+	else if ((starts_with(name, "tutex_fiber") && !weak) ||
 		 !(starts_with(name, "__tsan_") || starts_with(name, "__wrap_") ||
 		   starts_with(name, "tutex_") || listed(harmless, name)))
 		problem =
@@ -157,7 +158,7 @@ bool screen_calls(const char *object)
 
 			if (symbol.st_shndx != SHN_UNDEF || !name || listed(modelled, name))
 				continue;
-			screen_call(name);
+			screen_call(name, GELF_ST_BIND(symbol.st_info) == STB_WEAK);
 			symmetric = symmetric && !listed(telling, name);
 		}
 	}

@@ -123,6 +123,10 @@ static char *describe(const struct event *event)
 	bool ordered = event->kind <= EVENT_FENCE && event->kind != EVENT_WEAK_FAILS;
 
 	action = action ?: describe_other(event, word);
+	/* Memory that is gone has no value to tell of. */
+	if (event + 1 == found->events + found->length &&
+	    (found->fault == FAULT_USE_AFTER_FREE || found->fault == FAULT_USE_AFTER_RELEASE))
+		return text("%s %s", event->kind == EVENT_READ ? "reads" : "uses", word);
 	if (ordered && orders_matter)
 		action = text("%s (%s)", action, order_name(event->order));
 	if (event->repeats >= MANY_TIMES)

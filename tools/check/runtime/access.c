@@ -63,8 +63,11 @@ void check_address(const void *address, size_t size)
 		if (!within(&stacks[thread->id], address))
 			continue;
 		if (thread != self && (thread->status == FINISHED || thread->phase == INSIDE ||
-				       (const char *)address < thread->stack_floor))
+				       (const char *)address < thread->stack_floor)) {
 			fail(FAULT_USE_AFTER_FREE, NO_EVENT);
+			/* Our own frames may be there by now. */
+			end_execution();
+		}
 		note_on_stack(thread, address);
 	}
 }

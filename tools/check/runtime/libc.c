@@ -161,6 +161,14 @@ static void NORETURN stop(const char *how, const char *cause)
 	crash(message);
 }
 
+/* A file may have a main() that tests the lock with threads. That is never called. */
+EXPORT void __wrap_pthread_create(void)
+{
+	give_up("its lock starts a thread, which the checker does not model");
+}
+
+typeof(__wrap_pthread_create) __wrap_thrd_create SAME_AS(__wrap_pthread_create);
+
 EXPORT void __wrap_abort(void)
 {
 	stop("calls abort()", "");

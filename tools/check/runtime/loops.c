@@ -4,6 +4,7 @@
 
 #define SPIN_WORK (60000 * STEP_WORK) /* a loop that takes this much is held to be endless */
 #define SPIN_WORK_AGAIN (1500 * STEP_WORK) /* the same, if it has been endless in other company */
+#define SPIN_WORK_MOST (10 * SPIN_WORK)
 #define WRITING_TURNS 2 /* how often a loop that changes memory is explored in full */
 
 static struct table endless;
@@ -11,7 +12,7 @@ static struct loop_op *latest;
 
 /* Of the loop that is being run on: its steps and what they find; and how it was reached too. */
 static uint64_t shape, instance;
-static uint64_t spin_start;
+static uint64_t spin_start, spin_limit = SPIN_WORK;
 
 struct loop_op *loop_find(uint64_t key)
 {
@@ -38,7 +39,7 @@ void loop_note(uint64_t key, const void *address, size_t size)
 		latest = &loop->ops[loop->length++];
 		*latest = (struct loop_op){ key, address, size, .event = NO_EVENT };
 	}
-	if (latest->turns > self->most_turns)
+	if (latest->turns > self->most_turns && !self->naps)
 		self->most_turns = latest->turns;
 	latest->turns++;
 	latest->time = ++loop->time;
@@ -92,12 +93,19 @@ bool loop_may_end(const struct loop_op *op)
 
 static uint64_t patience(void)
 {
-	if (run.script == SCRIPT_STALL)
-		return 10 * SPIN_WORK;
 	/* An execution that repeats an earlier one must get as far as that did. */
-	if (!run.script && !search_at_frontier())
-		return SPIN_WORK;
-	return table_has(&endless, shape) ? SPIN_WORK_AGAIN : SPIN_WORK;
+	if (run.script ? run.script == SCRIPT_STALL : !search_at_frontier())
+		return SPIN_WORK_MOST;
+	return table_has(&endless, shape) ? SPIN_WORK_AGAIN : spin_limit;
+}
+
+/* That loop has ended by itself. If it was a long one, so may others be. */
+void loop_note_end(void)
+{
+	uint64_t ample = 2 * (work - spin_start);
+
+	if (run.script == SCRIPT_STALL && ample > spin_limit)
+		spin_limit = ample < SPIN_WORK_MOST ? ample : SPIN_WORK_MOST;
 }
 
 /* May that loop take another step? */

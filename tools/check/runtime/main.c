@@ -61,6 +61,7 @@ static void explore(void)
 {
 	const struct request *request = &report->request;
 
+	stall_owner();
 	for (size_t i = 0; i < sizeof(plan) / sizeof(*plan) && !found_grave_fault(); i++) {
 		bool essential = i < ESSENTIAL_SEARCHES && !report->found.fault;
 

@@ -26,6 +26,7 @@
 #define BIT(n) (1U << (n))
 
 #define STEP_WORK 50ULL /* what a step costs us */
+#define PRIVATE_WORK_MAX 30000000 /* between two steps */
 #define LOOP_OPS_MAX 48
 #define CALLS_MAX 64
 #define NO_DEADLINE UINT64_MAX
@@ -182,6 +183,8 @@ struct table {
 	size_t capacity, count;
 };
 
+extern _Atomic bool table_is_growing;
+
 bool table_raise(struct table *table, uint64_t key, uint32_t value);
 bool table_has(const struct table *table, uint64_t key);
 void table_clear(struct table *table);
@@ -214,11 +217,13 @@ struct loop_op *loop_latest(void);
 void loops_disturb(const void *address, size_t size);
 bool loop_may_end(const struct loop_op *op);
 bool loop_spin_on(void);
+void loop_note_end(void);
 
 /* scripts.c */
 struct thread *script_pick(unsigned int ready);
 void script_note_return(void);
 void script_abandon(void) NORETURN;
+void stall_owner(void);
 void run_scripts(void);
 
 /* access.c */

@@ -12,7 +12,6 @@
 #define IDLE_TURNS_MAX 4 /* then a thread stands back, so that waiters cannot hog the schedule */
 #define FRUITLESS_MAX 1000 /* steps, and then a fair run starts */
 #define FAIR_WORK (400000 * STEP_WORK)
-#define PRIVATE_WORK_MAX 30000000 /* between two steps */
 
 static uint64_t dice;
 static unsigned int quantum;
@@ -196,6 +195,7 @@ void step(uintptr_t site, const void *address, size_t size)
 	} else if (repeats) {
 		come_round_again(op);
 	} else if (self->spinning) {
+		loop_note_end();
 		reschedule();
 	} else if (!self->just_chosen) {
 		switch_to(pick(true));

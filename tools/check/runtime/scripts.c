@@ -109,6 +109,14 @@ void script_note_return(void)
 		*most = self->kernel_entries;
 }
 
+/* This comes before the searches, to learn how long a waiter spins. They will find its faults. */
+void stall_owner(void)
+{
+	follow(&(struct schedule){ .bounds = { .threads = 2, .rounds = 1 },
+				   .script = SCRIPT_STALL,
+				   .lenient = true });
+}
+
 void run_scripts(void)
 {
 	static const struct {
@@ -118,7 +126,7 @@ void run_scripts(void)
 	} scripts[] = {
 		{ SCRIPT_LOCKSTEP, 3, 1, false },
 		{ SCRIPT_ALONE, 1, 3, true },
-		{ SCRIPT_STALL, 2, 1, true },
+
 		{ SCRIPT_BARGE, 2, OVERTAKES_MAX + 1, true },
 		{ SCRIPT_BARGE, 3, OVERTAKES_MAX + 1, true },
 	};

@@ -9,6 +9,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <unistd.h>
 #ifdef __x86_64__
 #include <asm/hwcap2.h>
@@ -20,6 +21,8 @@
 #define STACK_SIZE (256 << 10)
 #define GUARD_SIZE (64 << 10)
 #define LOCALS_MAX (64 << 10)
+#define TICK_US 40000
+#define IDLE_TICKS_MAX 5
 
 struct execution run;
 struct thread threads[THREADS_MAX];
@@ -135,18 +138,34 @@ static void on_crash(int number, siginfo_t *info, void *context)
 		      "follows a wild pointer");
 }
 
+/* A loop with nothing in it, such as "for (;;);", may count no work. Only a timer can end it. */
+static void on_tick(int number, siginfo_t *info, void *context)
+{
+	static uint64_t work_before;
+	static unsigned int ticks;
+
+	ticks = self && work == work_before && !table_is_growing ? ticks + 1 : 0;
+	work_before = work;
+	if (ticks == IDLE_TICKS_MAX)
+		note_work(PRIVATE_WORK_MAX + 1);
+}
+
 static void catch_signals(void)
 {
+	static const struct itimerval ticks = { { 0, TICK_US }, { 0, TICK_US } };
 	static const int crashes[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
 
 	static char signal_stack[STACK_SIZE];
-	/* The handler switches away and never returns, so it must leave nothing blocked. */
+	/* A handler may switch away and never return, so it must leave nothing blocked. */
 	struct sigaction action = { .sa_sigaction = on_crash,
-				    .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
+				    .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART };
 
 	sigaltstack(&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof(signal_stack) }, NULL);
 	for (size_t i = 0; i < sizeof(crashes) / sizeof(*crashes); i++)
 		sigaction(crashes[i], &action, NULL);
+	action.sa_sigaction = on_tick;
+	sigaction(SIGPROF, &action, NULL);
+	setitimer(ITIMER_PROF, &ticks, NULL);
 }
 
 void threads_set_up(void)
