@@ -5,6 +5,8 @@
  *
  *     greedy hybrid    the polite thread is woken, is too late, and sleeps again
  *     greedy mutex     it starves for a moment, and is handed the lock
+ *
+ * Given several kinds, the same two threads take them in turn.
  */
 #include <pthread.h>
 #include <sched.h>
@@ -22,6 +24,8 @@ static tutex_futex_t futex;
 static tutex_hybrid_t hybrid;
 static tutex_mutex_t mutex;
 
+static pthread_barrier_t next_kind;
+static int shared_cpu;
 static int turns_taken; /* by the greedy thread */
 
 #define DEFINE_KIND(name)                       \
@@ -55,33 +59,36 @@ static int turns(void)
 	return __atomic_load_n(&turns_taken, __ATOMIC_RELAXED);
 }
 
-/* On one CPU, a woken thread would often push its waker aside and so win after all. */
-static void never_preempt(void)
+/*
+ * On real hardware a wake takes so much longer than a lock that the waker wins
+ * the race anyway. To have it so under an emulator too, the threads share one
+ * CPU, and a woken one does not push the other aside.
+ */
+static void become(const char *name)
 {
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(shared_cpu, &cpus);
+	pthread_setaffinity_np(pthread_self(), sizeof(cpus), &cpus);
 	pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){ 0 });
+	pthread_setname_np(pthread_self(), name);
 }
 
-static void *greedy(void *chosen)
+static void be_greedy(const struct kind *kind)
 {
-	const struct kind *kind = chosen;
-
-	pthread_setname_np(pthread_self(), "greedy");
-	for (int turn = 1; turn <= TURNS; turn++) {
+	for (int turn = 0; turn < TURNS; turn++) {
 		kind->lock();
-		__atomic_store_n(&turns_taken, turn, __ATOMIC_RELAXED);
+		__atomic_fetch_add(&turns_taken, 1, __ATOMIC_RELAXED);
 		usleep(HOLD_US);
 		kind->unlock();
 	}
-	return NULL;
 }
 
-static void *polite(void *chosen)
+static void be_polite(const struct kind *kind, int last_turn)
 {
-	const struct kind *kind = chosen;
 	int entries = 0, worst = 0;
 
-	pthread_setname_np(pthread_self(), "polite");
-	never_preempt();
 	do {
 		int asked_at;
 
@@ -92,29 +99,64 @@ static void *polite(void *chosen)
 			worst = turns() - asked_at;
 		kind->unlock();
 		entries++;
-	} while (turns() < TURNS);
+	} while (turns() < last_turn);
 
-	printf("%s: the polite thread got in %d times in %d greedy turns, and waited for up to %d of them\n",
-	       kind->name, entries, TURNS, worst);
+	printf("%s: the polite thread waited for up to %d of %d greedy turns, and had %d of its own\n",
+	       kind->name, worst, TURNS, entries);
+}
+
+static const struct kind *kind_named(const char *name)
+{
+	for (size_t i = 0; i < sizeof(kinds) / sizeof(kinds[0]); i++) {
+		if (!strcmp(name, kinds[i].name))
+			return &kinds[i];
+	}
+	return NULL;
+}
+
+static void *greedy(void *names)
+{
+	become("greedy");
+	for (char **name = names; *name; name++) {
+		pthread_barrier_wait(&next_kind);
+		be_greedy(kind_named(*name));
+	}
+	return NULL;
+}
+
+static void *polite(void *names)
+{
+	int last_turn = 0;
+
+	become("polite");
+	for (char **name = names; *name; name++) {
+		pthread_barrier_wait(&next_kind);
+		last_turn += TURNS;
+		be_polite(kind_named(*name), last_turn);
+	}
 	return NULL;
 }
 
 int main(int argc, char **argv)
 {
-	for (size_t i = 0; argc == 2 && i < sizeof(kinds) / sizeof(kinds[0]); i++) {
-		pthread_t threads[2];
+	pthread_t threads[2];
+	int known = 1;
 
-		if (strcmp(argv[1], kinds[i].name) != 0)
-			continue;
-		if (pthread_create(&threads[0], NULL, greedy, (void *)&kinds[i]) ||
-		    pthread_create(&threads[1], NULL, polite, (void *)&kinds[i])) {
-			fputs("greedy: cannot start a thread\n", stderr);
-			return 1;
-		}
-		pthread_join(threads[0], NULL);
-		pthread_join(threads[1], NULL);
-		return 0;
+	while (known < argc && kind_named(argv[known]))
+		known++;
+	if (argc < 2 || known < argc) {
+		fputs("Usage: greedy KIND...\nA KIND is spin, futex, hybrid or mutex.\n", stderr);
+		return 2;
 	}
-	fputs("Usage: greedy spin|futex|hybrid|mutex\n", stderr);
-	return 2;
+
+	shared_cpu = sched_getcpu();
+	pthread_barrier_init(&next_kind, NULL, 2);
+	if (pthread_create(&threads[0], NULL, greedy, argv + 1) ||
+	    pthread_create(&threads[1], NULL, polite, argv + 1)) {
+		fputs("greedy: cannot start a thread\n", stderr);
+		return 1;
+	}
+	pthread_join(threads[0], NULL);
+	pthread_join(threads[1], NULL);
+	return 0;
 }

@@ -11,7 +11,7 @@
 #include "../channel.h"
 #include "record.h"
 
-static const struct journal *journal;
+static struct journal *journal;
 
 static size_t journal_size(const struct run *run)
 {
@@ -93,5 +93,8 @@ void journal_collect(struct run *run)
 	}
 	if (journal->backend)
 		run->backend = journal->backend == TUTEX_BACKEND_DEVICE ? "device" : "linux";
-	madvise((void *)journal, journal_size(run), MADV_REMOVE);
+
+	/* A descendant may live on. It finds the journal full, and so keeps no memory in use. */
+	madvise(journal, journal_size(run), MADV_REMOVE);
+	__atomic_store_n(&journal->claimed, run->max_events, __ATOMIC_RELAXED);
 }

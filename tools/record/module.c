@@ -144,7 +144,7 @@ const char *module_start(struct run *run)
 	snprintf(name, sizeof(name), INSTANCE_PREFIX "%d", getpid());
 	instance = tracefs_instance_create(name);
 	if (!instance)
-		return geteuid() ? "the module's need root" : "this kernel has no tracefs";
+		return geteuid() ? "tracing the module needs root" : "this kernel has no tracefs";
 	atexit(remove_instance);
 
 	parser = tracefs_local_events_system(NULL, systems);

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* However a program ends, and whatever goes wrong, the file is valid and says so. */
+#include <signal.h>
+
+#include "kselftest_harness.h"
+#include "recording.h"
+
+#define SUBJECT "-- \"$OUTPUT/subject\" "
+
+DEFINE_RECORDING_FIXTURE(endings)
+
+TEST_F(endings, status_and_streams_pass_through)
+{
+	const struct outcome *outcome = record("sh -c 'echo \"$0\"; exit 7' --duration");
+
+	EXPECT_EQ(7, outcome->status);
+	EXPECT_STREQ("--duration\n", outcome->out);
+	EXPECT_IN(outcome->err, "tutex run -- PROGRAM");
+	EXPECT_TRUE(says("{'ending': {'how': 'exit', 'status': 7}}"));
+	EXPECT_EQ(0, count("{}"));
+}
+
+TEST_F(endings, crash)
+{
+	EXPECT_EQ(-SIGSEGV, record(SUBJECT "crash")->status);
+	EXPECT_TRUE(says("{'ending': {'how': 'signal', 'signal': %d}}", SIGSEGV));
+	EXPECT_EQ(1, count("{'ph': 'b', 'lock': 'a_mutex', 'lane': 'subject'}"));
+}
+
+TEST_F(endings, killed)
+{
+	EXPECT_EQ(-SIGKILL, record(SUBJECT "killed")->status);
+	EXPECT_EQ(1, count("{'ph': 'b', 'lock': 'a_mutex'}"));
+}
+
+TEST_F(endings, interrupted_deadlock)
+{
+	signal(SIGINT, SIG_DFL); /* a shell ignores it for what it runs in the background */
+	EXPECT_EQ(-SIGINT, record(SUBJECT "deadlock")->status);
+	EXPECT_TRUE(says("{'ending': {'how': 'interrupt'}}"));
+	EXPECT_EQ(1, count("{'ph': 'B', 'name': 'sleep', 'lock': 'a_mutex', 'lane': 'stuck'}"));
+	EXPECT_EQ(4, unfinished()); /* the hold, the wait, the sleep and its place in the queue */
+}
+
+/* cat ends only when nobody has the pipe open any more. */
+TEST_F(endings, duration_stops_the_whole_family)
+{
+	const struct outcome *outcome = shell(
+		"tutex record -o \"$FILE\" --duration 0.2 -- sh -c 'setsid sleep 999 & sleep 999' | cat");
+
+	EXPECT_IN(outcome->err, "stopped after 0.2 s");
+	EXPECT_EQ(0, record("--duration 0.01 sleep 999")->status);
+	EXPECT_TRUE(says("{'ending': {'how': 'duration'}}"));
+}
+
+TEST_F(endings, drops_are_counted)
+{
+	const struct outcome *outcome = record("--max-events 1000 " SUBJECT "million");
+	long total = count("{'cat': 'hold'}") + dropped("library");
+
+	EXPECT_EQ(0, outcome->status);
+	EXPECT_IN(outcome->err, "dropped 99");
+	EXPECT_IN(outcome->err, "--max-events");
+	EXPECT_EQ(1, count("{'name': 'dropped', 'from': 'library', 'count': %ld}",
+			   dropped("library")));
+
+	/* A few more were names. */
+	EXPECT_LE(1000000, total);
+	EXPECT_GT(1000200, total);
+}
+
+TEST_F(endings, a_million_events)
+{
+	const struct outcome *outcome = shell("tutex record -o /dev/stdout " SUBJECT
+					      "million | grep -c '\"hold\"'");
+
+	EXPECT_STREQ("1000000\n", outcome->out);
+	EXPECT_EQ(NULL, strstr(outcome->err, "dropped"));
+}
+
+TEST_F(endings, names_stay_text)
+{
+	EXPECT_EQ(0, record(SUBJECT "odd_name")->status);
+	EXPECT_EQ(1, count("{'ph': 'b', 'lane': '\\\"\\\\<b>\\né?'}"));
+}
+
+TEST_F(endings, a_missing_program_costs_no_file)
+{
+	const struct outcome *outcome = shell("tutex record -o \"$FILE\" /no/such/program");
+
+	EXPECT_EQ(127, outcome->status);
+	EXPECT_IN(outcome->err, "cannot run /no/such/program");
+	EXPECT_NE(0, access(getenv("FILE"), F_OK));
+	EXPECT_STREQ("old\n",
+		     shell("echo old >\"$FILE\"; tutex record -o \"$FILE\" /; cat \"$FILE\"")->out);
+}
+
+TEST_F(endings, an_old_file_is_replaced_whole)
+{
+	shell("seq 100000 >\"$FILE\"");
+	EXPECT_EQ(0, record("true")->status);
+}
+
+TEST_F(endings, an_unwritable_file_is_an_error)
+{
+	const struct outcome *outcome = shell("tutex record -o /no/such/file echo ran");
+
+	EXPECT_EQ(125, outcome->status);
+	EXPECT_STREQ("", outcome->out);
+	EXPECT_IN(outcome->err, "cannot write /no/such/file");
+
+	outcome = shell("tutex record -o /dev/full true");
+	EXPECT_EQ(125, outcome->status);
+	EXPECT_IN(outcome->err, "No space left");
+}
+
+TEST_F(endings, bad_options_are_refused)
+{
+	EXPECT_IN(shell("tutex record")->err, "which program?");
+	EXPECT_IN(shell("tutex record --duration nan true")->err, "--duration takes seconds");
+	EXPECT_EQ(2, shell("tutex record --max-events 99999999999 true")->status);
+}
+
+TEST_F(endings, a_stale_variable_harms_no_file)
+{
+	EXPECT_STREQ(
+		"mine\n",
+		shell("echo mine >\"$FILE\"; TUTEX_JOURNAL=/proc/self/fd/7 \"$OUTPUT/subject\" timeouts 7<>\"$FILE\" && cat \"$FILE\"")
+			->out);
+}
+
+TEST_F(endings, the_example_runs)
+{
+	const struct outcome *outcome = record("\"$OUTPUT/../../examples/greedy\" hybrid mutex");
+
+	EXPECT_EQ(0, outcome->status);
+	EXPECT_EQ(60, count("{'ph': 'b', 'kind': 'hybrid', 'lane': 'greedy'}"));
+	EXPECT_LE(1, count("{'ph': 'b', 'kind': 'mutex', 'lane': 'polite'}"));
+	EXPECT_EQ(2, shell("\"$OUTPUT/../../examples/greedy\" mutex other")->status);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Scenes to record, chosen by argument. Each goes the same way however busy the machine is. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <tutex.h>
+#include <unistd.h>
+
+#include "../support/support.h"
+
+static tutex_spin_t a_spin;
+static tutex_futex_t a_futex;
+static tutex_hybrid_t a_hybrid;
+static tutex_mutex_t a_mutex, accounts[4];
+static tutex_sema_t a_sema;
+static tutex_rwlock_t a_rwlock;
+static tutex_cond_t a_cond;
+static bool ready;
+
+static void start_sleeper(struct call *call, long (*function)(void *), void *argument)
+{
+	call_start(call, function, argument);
+	must(eventually(tutex_peek(&call->tid) && is_asleep(call->tid)));
+}
+
+#define DEFINE_VISIT(name, take, give)     \
+	static long name(void *lock)       \
+	{                                  \
+		take(lock);                \
+		prctl(PR_SET_NAME, #name); \
+		give(lock);                \
+		return 0;                  \
+	}
+
+DEFINE_VISIT(visit_futex, tutex_futex_lock, tutex_futex_unlock)
+DEFINE_VISIT(visit_hybrid, tutex_hybrid_lock, tutex_hybrid_unlock)
+DEFINE_VISIT(visit_mutex, tutex_mutex_lock, tutex_mutex_unlock)
+DEFINE_VISIT(visit_sema, tutex_sema_acquire, tutex_sema_release)
+DEFINE_VISIT(visit_rwlock, tutex_rwlock_rdlock, tutex_rwlock_rdunlock)
+
+/* One thread sleeps on each lock, and is woken by the main one. */
+static void kinds(void)
+{
+	struct call calls[5];
+
+	tutex_futex_lock(&a_futex);
+	tutex_hybrid_lock(&a_hybrid);
+	must(tutex_mutex_trylock(&a_mutex));
+	tutex_rwlock_wrlock(&a_rwlock);
+
+	start_sleeper(&calls[0], visit_futex, &a_futex);
+	start_sleeper(&calls[1], visit_hybrid, &a_hybrid);
+	start_sleeper(&calls[2], visit_mutex, &a_mutex);
+	start_sleeper(&calls[3], visit_sema, &a_sema);
+	start_sleeper(&calls[4], visit_rwlock, &a_rwlock);
+
+	/* Not in the order of locking. */
+	tutex_futex_unlock(&a_futex);
+	tutex_hybrid_unlock(&a_hybrid);
+	tutex_mutex_unlock(&a_mutex);
+	tutex_sema_release(&a_sema);
+	tutex_rwlock_wrunlock(&a_rwlock);
+	for (int i = 0; i < 5; i++)
+		call_finish(&calls[i]);
+}
+
+static void timeouts(void)
+{
+	struct timespec soon = deadline_in(CLOCK_MONOTONIC, MILLISECOND);
+
+	tutex_spin_lock(&a_spin);
+	must(!tutex_spin_trylock(&a_spin));
+	must(tutex_spin_timedlock(&a_spin, &soon, 0) == -ETIMEDOUT);
+	tutex_spin_unlock(&a_spin);
+
+	tutex_mutex_lock(&accounts[2]);
+	must(tutex_mutex_timedlock(&accounts[2], &soon, 0) == -ETIMEDOUT);
+	tutex_mutex_unlock(&accounts[2]);
+}
+
+/* Go on barging until the waiter starves. If it gets in before that, try with another. */
+static bool starve_once(void)
+{
+	bool held = true, starving = false;
+	struct call call;
+
+	tutex_mutex_lock(&a_mutex);
+	call_start(&call, visit_mutex, &a_mutex);
+	while (held && !starving && !call_returned(&call)) {
+		nap(MILLISECOND);
+		starving = (tutex_peek(&a_mutex.both) & TUTEX_MUTEX_STARVING);
+		if (starving)
+			must(eventually(is_asleep(call.tid)));
+		tutex_mutex_unlock(&a_mutex);
+		held = !starving && tutex_mutex_trylock(&a_mutex);
+	}
+	if (held)
+		tutex_mutex_unlock(&a_mutex);
+	call_finish(&call);
+	return starving;
+}
+
+static void starve(void)
+{
+	cpu_set_t one;
+
+	/* As in examples/greedy.c, the waker is made to win the race. */
+	CPU_ZERO(&one);
+	CPU_SET(sched_getcpu(), &one);
+	must(!sched_setaffinity(0, sizeof(one), &one));
+	must(!sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 }));
+	must(eventually(starve_once()));
+}
+
+static long await_ready(void *unused)
+{
+	tutex_mutex_lock(&a_mutex);
+	while (!ready)
+		tutex_cond_wait(&a_cond, &a_mutex);
+	tutex_mutex_unlock(&a_mutex);
+	return 0;
+}
+
+static void broadcast(void)
+{
+	struct call calls[3];
+
+	for (int i = 0; i < 3; i++)
+		start_sleeper(&calls[i], await_ready, NULL);
+	tutex_mutex_lock(&a_mutex);
+	ready = true;
+	tutex_mutex_unlock(&a_mutex);
+	tutex_cond_broadcast(&a_cond);
+	for (int i = 0; i < 3; i++)
+		call_finish(&calls[i]);
+}
+
+static void *hold_until_waited_for(void *unused)
+{
+	tutex_mutex_lock(&a_mutex);
+	tutex_sema_release(&a_sema);
+	while (!(tutex_peek(&a_mutex.both) & TUTEX_MUTEX_WAITERS))
+		tutex_fiber_yield();
+	tutex_mutex_unlock(&a_mutex);
+	return NULL;
+}
+
+static void *wait_for_holder(void *unused)
+{
+	tutex_sema_acquire(&a_sema);
+	tutex_mutex_lock(&a_mutex);
+	tutex_mutex_unlock(&a_mutex);
+	return NULL;
+}
+
+static void fibers(void)
+{
+	must(!tutex_fiber_start_workers(1, 0));
+	must(!tutex_fiber_spawn(NULL, "holder", hold_until_waited_for, NULL));
+	must(!tutex_fiber_spawn(NULL, "waiter", wait_for_holder, NULL));
+	must(!tutex_fiber_stop_workers());
+}
+
+static long visit_without_descriptors(void *lock)
+{
+	close_range(0, ~0U, 0);
+	return visit_futex(lock);
+}
+
+static void family(void)
+{
+	tutex_futex_t *shared = shared_memory(sizeof(*shared));
+	pid_t child;
+
+	tutex_futex_init_shared(shared);
+	tutex_futex_lock(shared);
+	child = child_start(visit_without_descriptors, shared);
+	must(eventually(tutex_peek(&shared->state) == TUTEX_FUTEX_CONTENDED && is_asleep(child)));
+	tutex_futex_unlock(shared);
+	must(!child_finish(child));
+}
+
+static long take_turns(void *unused)
+{
+	for (int i = 0; i < 250; i++) {
+		tutex_mutex_lock(&a_mutex);
+		tutex_hybrid_lock(&a_hybrid);
+		tutex_mutex_unlock(&a_mutex);
+		if (i % 16 == 0)
+			sched_yield();
+		tutex_hybrid_unlock(&a_hybrid);
+	}
+	return 0;
+}
+
+static void crowd(void)
+{
+	struct call calls[4];
+
+	for (int i = 0; i < 4; i++)
+		call_start(&calls[i], take_turns, NULL);
+	for (int i = 0; i < 4; i++)
+		call_finish(&calls[i]);
+}
+
+static void million(void)
+{
+	for (int i = 0; i < 500000; i++) {
+		tutex_mutex_lock(&a_mutex);
+		tutex_mutex_unlock(&a_mutex);
+	}
+}
+
+static void odd_name(void)
+{
+	prctl(PR_SET_NAME, "\"\\<b>\né\xff");
+	tutex_mutex_lock(&a_mutex);
+}
+
+static void crash(void)
+{
+	must(!setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 }));
+	tutex_mutex_lock(&a_mutex);
+	raise(SIGSEGV);
+}
+
+static void killed(void)
+{
+	tutex_mutex_lock(&a_mutex);
+	raise(SIGKILL);
+}
+
+/* Sends the recorder an interrupt once it is stuck, and will not take a hint to end. */
+static void deadlock(void)
+{
+	struct call call;
+
+	signal(SIGINT, SIG_IGN);
+	tutex_mutex_lock(&a_mutex);
+	start_sleeper(&call, visit_mutex, &a_mutex);
+	must(!pthread_setname_np(call.thread, "stuck"));
+	kill(getppid(), SIGINT);
+	call_finish(&call);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*play)(void);
+	} scenes[] = {
+		{ "kinds", kinds },	    { "timeouts", timeouts }, { "starve", starve },
+		{ "broadcast", broadcast }, { "fibers", fibers },     { "family", family },
+		{ "crowd", crowd },	    { "million", million },   { "odd_name", odd_name },
+		{ "crash", crash },	    { "killed", killed },     { "deadlock", deadlock },
+	};
+
+	for (size_t i = 0; argc == 2 && i < sizeof(scenes) / sizeof(scenes[0]); i++) {
+		if (!strcmp(argv[1], scenes[i].name)) {
+			scenes[i].play();
+			return 0;
+		}
+	}
+	return 2;
+}
