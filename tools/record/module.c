@@ -114,11 +114,29 @@ static bool configure(void)
 	       !tracefs_instance_set_buffer_size(instance, kib, -1);
 }
 
+/* Only what is needed: libtracefs's own parser also reads every symbol of the kernel. */
+static bool start_parser(void)
+{
+	int size;
+	char *layout = tracefs_instance_file_read(instance, "events/header_page", &size);
+	bool parsed;
+
+	parser = store_check(tep_alloc());
+	parsed = layout && !tep_parse_header_page(parser, layout, size, sizeof(long));
+	free(layout);
+	return parsed;
+}
+
 static bool enable(struct tracepoint *tracepoint)
 {
+	int size;
+	char *format = tracefs_event_file_read(instance, "tutex", tracepoint->name, "format",
+					       &size);
 	char path[64];
 
-	tracepoint->event = tep_find_event_by_name(parser, "tutex", tracepoint->name);
+	if (format)
+		tep_parse_format(parser, &tracepoint->event, format, size, "tutex");
+	free(format);
 	if (!tracepoint->event)
 		return false;
 	for (int i = 0; i < FIELDS; i++)
@@ -130,7 +148,6 @@ static bool enable(struct tracepoint *tracepoint)
 
 const char *module_start(struct run *run)
 {
-	static const char *const systems[] = { "tutex", NULL };
 	struct tutex_info info;
 	char name[32];
 	bool ready;
@@ -147,8 +164,7 @@ const char *module_start(struct run *run)
 		return geteuid() ? "tracing the module needs root" : "this kernel has no tracefs";
 	atexit(remove_instance);
 
-	parser = tracefs_local_events_system(NULL, systems);
-	ready = parser && configure() && !tutex_get_info(&info);
+	ready = start_parser() && configure() && !tutex_get_info(&info);
 	for (size_t i = 0; ready && i < ARRAY_SIZE(tracepoints); i++)
 		ready = enable(&tracepoints[i]);
 	if (!ready) {
