@@ -37,7 +37,7 @@ install-library: $(LIB_STATIC) $(OUT)/lib/libtutex.so
 	install -Dm644 -t '$(DESTDIR)$(PREFIX)/include' userlib/include/tutex.h
 	install -Dm644 -t '$(DESTDIR)$(PREFIX)/include/tutex' userlib/include/tutex/*.h
 	install -Dm644 -t '$(DESTDIR)$(PREFIX)/lib' $(LIB_STATIC) $(OUT)/lib/$(LIB_SONAME)
-	install -Dm644 userlib/fiber/gdb.py '$(DESTDIR)$(PREFIX)/share/tutex/fibers-gdb.py'
+	install -Dm644 userlib/fiber/fibers-gdb.py '$(DESTDIR)$(PREFIX)/share/tutex/fibers-gdb.py'
 	ln -sf $(LIB_SONAME) '$(DESTDIR)$(PREFIX)/lib/libtutex.so'
 	install -d '$(DESTDIR)$(PREFIX)/lib/pkgconfig'
 	{ echo 'prefix=$(PREFIX)'; sed 's/@VERSION@/$(VERSION)/' userlib/tutex.pc.in; } \

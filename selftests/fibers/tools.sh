@@ -40,7 +40,7 @@ test_thread_sanitizer() {
 
 test_gdb() {
 	build
-	exits 0 gdb -nx -batch -x "$ROOT/userlib/fiber/gdb.py" -ex run -ex backtrace \
+	exits 0 gdb -nx -batch -x "$ROOT/userlib/fiber/fibers-gdb.py" -ex run -ex backtrace \
 		-ex fibers -ex 'fiber-backtrace 1' -ex 'echo again\n' -ex backtrace --args ./program crash
 	expect 'frames in the running fiber' "$(grep -c ' in crash ' out)" 2
 	expect 'frames in the parked fiber' "$(grep -c ' hang ' out)" 1

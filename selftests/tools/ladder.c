@@ -8,7 +8,10 @@
 static const char *const names[] = { "flag", "spin",  "futex", "hybrid",
 				     "sema", "mutex", "fiber", "glibc" };
 
-FIXTURE(climb){};
+/* clang-format off */
+FIXTURE(climb) {};
+/* clang-format on */
+
 FIXTURE_SETUP(climb)
 {
 }
@@ -29,7 +32,7 @@ static void check_rung(struct __test_metadata *_metadata, json_t *rung)
 		0,
 		json_unpack_ex(
 			rung, &problem, JSON_STRICT,
-			"{ss ss ss s{sf} s{sI sI sf sf} s{sf} s{so sf} s{si si si sf sf sb} so s{sb sb sb sb}}",
+			"{ss,ss,ss,s{sf},s{sI,sI,sf,sf},s{sf},s{so,sf},s{si,si,si,sf,sf,sb},so,s{sb,sb,sb,sb}}",
 			"name", &name, "idea", &idea, "lesson", &lesson, "alone", "time_ns", &alone,
 			"crowd", "updates", &updates, "lost_updates", &lost, "updates_per_second",
 			&rate, "busy_cpus", &busy, "long_wait", "cpu_share", &cpu, "short_wait",
@@ -44,14 +47,11 @@ static void check_rung(struct __test_metadata *_metadata, json_t *rung)
 	EXPECT_TRUE(median <= worst && p95_wait <= worst_wait);
 	EXPECT_LT(lost, updates);
 	EXPECT_EQ(lost > 0, faults[0]);
-	if (strcmp(name, "flag") != 0) {
-		EXPECT_EQ(0, lost) TH_LOG("under %s", name);
-	}
+	EXPECT_TRUE(!lost || !strcmp(name, "flag")) TH_LOG("updates were lost under %s", name);
 	EXPECT_EQ(!strcmp(name, "mutex") || !strcmp(name, "fiber"),
 		  json_real_value(json_object_get(relay, "time_ns")) > 0);
-	if (!strcmp(name, "spin")) {
-		EXPECT_TRUE(json_is_real(entries) && json_real_value(entries) == 0);
-	}
+	EXPECT_TRUE(strcmp(name, "spin") != 0 ||
+		    (json_is_real(entries) && !json_real_value(entries)));
 }
 
 TEST_F_TIMEOUT(climb, as_json, 120)
@@ -63,10 +63,10 @@ TEST_F_TIMEOUT(climb, as_json, 120)
 	size_t found = 0, i;
 
 	ASSERT_EQ(0, run->status) TH_LOG("%s", run->err);
-	ASSERT_EQ(0, json_unpack(json_loads(run->out, 0, NULL), "{ss sb sb si si so !}", "backend",
+	ASSERT_EQ(0, json_unpack(json_loads(run->out, 0, NULL), "{ss,sb,sb,si,si,so!}", "backend",
 				 &backend, "emulated", &emulated, "disturbed", &disturbed, "cpus",
 				 &cpus, "threads", &threads, "rungs", &rungs));
-	EXPECT_STREQ(getenv("TUTEX_BACKEND"), backend);
+	EXPECT_STREQ(getenv("TUTEX_BACKEND") ?: "linux", backend);
 	EXPECT_FALSE(emulated);
 	EXPECT_EQ(7, threads);
 
@@ -92,7 +92,7 @@ TEST_F_TIMEOUT(climb, as_a_table_with_most_threads_on_one_cpu, 120)
 
 	ASSERT_EQ(0, run->status) TH_LOG("%s", run->err);
 	EXPECT_IN(run->out, "on 1 CPU and");
-	EXPECT_IN(run->out, getenv("TUTEX_BACKEND"));
+	EXPECT_IN(run->out, getenv("TUTEX_BACKEND") ?: "linux");
 	EXPECT_IN(run->out, "Timings are emulated");
 	EXPECT_IN(run->out, " 64 threads ");
 	EXPECT_EQ(NULL, strchr(run->out, '\033'));

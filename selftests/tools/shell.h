@@ -15,6 +15,6 @@ struct outcome {
 const struct outcome *shell(const char *line);
 
 #define EXPECT_IN(text, part) \
-	EXPECT_NE(NULL, strstr(text, part)) TH_LOG("'%s' is not in: %s", part, text)
+	({ EXPECT_NE(NULL, strstr(text, part)) TH_LOG("'%s' is not in: %s", part, text); })
 
 #endif /* SELFTESTS_TOOLS_SHELL_H */

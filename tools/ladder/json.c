@@ -7,21 +7,21 @@
 
 static json_t *faults_to_json(const struct row *row)
 {
-	return json_pack("{sb sb sb sb}", "loses_updates", loses_updates(row), "burns_cpu",
+	return json_pack("{sb,sb,sb,sb}", "loses_updates", loses_updates(row), "burns_cpu",
 			 burns_cpu(row), "enters_kernel", enters_kernel(row), "starves",
 			 starves(row));
 }
 
 static json_t *crowd_to_json(const struct crowd_result *crowd)
 {
-	return json_pack("{sI sI sf sf}", "updates", (json_int_t)crowd->updates, "lost_updates",
+	return json_pack("{sI,sI,sf,sf}", "updates", (json_int_t)crowd->updates, "lost_updates",
 			 (json_int_t)crowd->lost_updates, "updates_per_second",
 			 crowd->updates_per_second, "busy_cpus", crowd->busy_cpus);
 }
 
 static json_t *short_wait_to_json(const struct short_wait_result *wait)
 {
-	return json_pack("{so sf}", "kernel_entries",
+	return json_pack("{so,sf}", "kernel_entries",
 			 isnan(wait->kernel_entries) ? json_null() :
 						       json_real(wait->kernel_entries),
 			 "time_ns", wait->time);
@@ -29,7 +29,7 @@ static json_t *short_wait_to_json(const struct short_wait_result *wait)
 
 static json_t *greedy_to_json(const struct greedy_result *greedy)
 {
-	return json_pack("{si si si sf sf sb}", "asks", greedy->asks, "median_overtaken",
+	return json_pack("{si,si,si,sf,sf,sb}", "asks", greedy->asks, "median_overtaken",
 			 greedy->median_overtaken, "worst_overtaken", greedy->worst_overtaken,
 			 "p95_wait_ns", greedy->p95_wait, "worst_wait_ns", greedy->worst_wait,
 			 "starved", greedy->starved);
@@ -37,7 +37,7 @@ static json_t *greedy_to_json(const struct greedy_result *greedy)
 
 static json_t *row_to_json(const struct ladder *ladder, const struct row *row)
 {
-	json_t *json = json_pack("{ss ss}", "name", row->rung->kind->name, "idea", row->rung->idea);
+	json_t *json = json_pack("{ss,ss}", "name", row->rung->kind->name, "idea", row->rung->idea);
 	char *lesson = lesson_of(ladder, row);
 
 	json_object_set_new(json, "alone", json_pack("{sf}", "time_ns", row->alone));
@@ -60,7 +60,7 @@ json_t *ladder_to_json(const struct ladder *ladder)
 	for (size_t i = 0; i < ladder->count; i++)
 		json_array_append_new(rungs, row_to_json(ladder, &ladder->rows[i]));
 
-	return json_pack("{ss sb sb si si so}", "backend", ladder->backend, "emulated",
+	return json_pack("{ss,sb,sb,si,si,so}", "backend", ladder->backend, "emulated",
 			 ladder->emulated, "disturbed", was_disturbed(ladder), "cpus", ladder->cpus,
 			 "threads", ladder->threads, "rungs", rungs);
 }

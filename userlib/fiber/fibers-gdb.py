@@ -1,17 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Commands for gdb, to see the fibers that no thread is running. The library needs -g."""
 
+from collections.abc import Iterator
+
 import gdb
 
 
-def fibers():
+def fibers() -> Iterator[gdb.Value]:
     fiber = gdb.parse_and_eval("tutex_runtime.newest")
     while fiber:
         yield fiber
         fiber = fiber["older"]
 
 
-def go_to(stack_pointer, program_counter):
+def go_to(stack_pointer: int, program_counter: int | str) -> None:
     gdb.newest_frame().select()
     gdb.execute(f"set $pc = {program_counter}")
     gdb.execute(f"set $sp = {stack_pointer}")
@@ -20,7 +22,7 @@ def go_to(stack_pointer, program_counter):
 class Fibers(gdb.Command):
     """List the fibers that have not returned, newest first."""
 
-    def invoke(self, argument, from_tty):
+    def invoke(self, argument: str, from_tty: bool) -> None:
         for fiber in fibers():
             state = "parked" if fiber["waiter"]["node"]["next"] else "runnable"
             print(fiber["label"].string(), "running" if fiber["on_cpu"] else state, fiber["function"])
@@ -30,7 +32,7 @@ class FiberBacktrace(gdb.Command):
     """Print the stack of the fiber with that number: fiber-backtrace N.
 For a moment it lends the fiber the current thread's registers, so it needs a live process."""
 
-    def invoke(self, argument, from_tty):
+    def invoke(self, argument: str, from_tty: bool) -> None:
         found = [fiber for fiber in fibers() if fiber["label"].string().split()[1] == argument]
         if not found:
             raise gdb.GdbError(f"There is no fiber '{argument}'.")
