@@ -162,4 +162,22 @@ TEST_F(events, of_a_crowd_are_all_there)
 		  count("{'name': 'woken', 'lock': 'a_hybrid'}"));
 }
 
+/* The kernel's buffers are shrunk, and the recorder is kept from emptying them. */
+TEST_F(events, that_the_module_drops_are_counted)
+{
+	const struct outcome *outcome;
+
+	if (!has_module())
+		SKIP(return, "needs the module");
+
+	outcome = record("sh -c 'echo 1 | tee /sys/kernel/tracing/instances/*/buffer_size_kb; "
+			 "kill -STOP $PPID; \"$OUTPUT/subject\" many_timeouts; kill -CONT $PPID'");
+	EXPECT_EQ(0, outcome->status);
+	EXPECT_IN(outcome->err, "dropped 0 of the library's");
+	EXPECT_LT(0, dropped("module"));
+	EXPECT_LE(1, count("{'name': 'dropped', 'from': 'module'}"));
+	EXPECT_EQ(300, count("{'name': 'sleep', 'result': 'timeout'}"));
+	EXPECT_EQ(0, unfinished());
+}
+
 TEST_HARNESS_MAIN

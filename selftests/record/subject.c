@@ -83,6 +83,12 @@ static void timeouts(void)
 	tutex_mutex_unlock(&accounts[2]);
 }
 
+static void many_timeouts(void)
+{
+	for (int i = 0; i < 300; i++)
+		timeouts();
+}
+
 /* Go on barging until the waiter starves. If it gets in before that, try with another. */
 static bool starve_once(void)
 {
@@ -254,10 +260,19 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*play)(void);
 	} scenes[] = {
-		{ "kinds", kinds },	    { "timeouts", timeouts }, { "starve", starve },
-		{ "broadcast", broadcast }, { "fibers", fibers },     { "family", family },
-		{ "crowd", crowd },	    { "million", million },   { "odd_name", odd_name },
-		{ "crash", crash },	    { "killed", killed },     { "deadlock", deadlock },
+		{ "kinds", kinds },
+		{ "timeouts", timeouts },
+		{ "many_timeouts", many_timeouts },
+		{ "starve", starve },
+		{ "broadcast", broadcast },
+		{ "fibers", fibers },
+		{ "family", family },
+		{ "crowd", crowd },
+		{ "million", million },
+		{ "odd_name", odd_name },
+		{ "crash", crash },
+		{ "killed", killed },
+		{ "deadlock", deadlock },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(scenes) / sizeof(scenes[0]); i++) {
