@@ -3,21 +3,32 @@
 # make run       boot a VM, load the module and climb the lock ladder on it
 # make           the library and the tutex command, in build/
 # make module    tutex.ko for the kernel in KDIR, by default the running one
-# make test      every test
+# make test      every test; test-newest runs the guests' tests on Debian's newest kernel
 # make coverage  which of the module's lines the tests run
 # make soak      the fuzzer, for 20 minutes on the debug kernel
 # make lint      every linter
 # make bench     every comparison with peers
-# make install   into PREFIX, by default /usr/local
+# make install   into PREFIX, by default /usr/local; uninstall removes it
+# make deb       Debian packages, in build/deb
 #
 # Each folder's rules are in its own build.mk.
 
 VERSION := 0.1.0
 
 BUILD ?= build
-PREFIX ?= /usr/local
 KDIR ?= /lib/modules/$(shell uname -r)/build
 export BUILD
+
+ifneq ($(words $(BUILD)),1)
+$(error make cannot build in '$(BUILD)': set BUILD to a path without spaces)
+endif
+
+# This comes first, since the rules below ask the compiler questions.
+ifneq ($(filter-out clean,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(shell scripts/need build && echo met),met)
+$(error the build needs those packages)
+endif
+endif
 
 # ARCH=arm64 cross-compiles the library, into a folder of its own.
 OUT := $(BUILD)
@@ -34,13 +45,17 @@ TUTEX_CFLAGS := -std=gnu11 -D_GNU_SOURCE -pthread -Wall -Wextra -Wno-unused-para
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all run module lint install clean
+.PHONY: all run module lint clean
 
 # $(call step,WHAT) starts a recipe: it makes the target's folder and, unless V=1, hides the command.
 silent := $(findstring s,$(firstword -$(MAKEFLAGS)))
-step = $(if $(V),,@$(if $(silent),,printf '  %-4s %s\n' $(1) $@ &&)) mkdir -p $(@D) &&
+step = $(if $(V),,@$(if $(silent),,printf '  %-4s %s\n' $(1) $@ &&)) \
+	{ mkdir -p $(@D) && [ -w $(@D) ] || ! echo '$(unwritable)' >&2; } &&
+unwritable = cannot write in $(BUILD): set BUILD to another folder
 
 all:
+
+include install.mk
 
 $(OUT)/obj/%.o: %.c Makefile
 	$(call step,CC) $(CC) $(TUTEX_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT '$$(OUT)/obj/$*.o' -c -o $@ $<

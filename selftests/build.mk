@@ -2,10 +2,13 @@
 
 SUPPORT_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard selftests/support/*.c))
 
-.PHONY: test coverage test-libraries
+.PHONY: test test-newest coverage test-libraries
 
 test:
 	@selftests/runner/run --on '$(ON)' $(SUITES)
+
+test-newest:
+	@selftests/runner/run --on newest $(SUITES)
 
 coverage:
 	@selftests/runner/coverage

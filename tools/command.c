@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
 #include <error.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tutex.h>
@@ -38,8 +40,17 @@ void command_need_module(void)
 	if (!access(TUTEX_DEVICE_PATH, F_OK))
 		error(EXIT_FAILURE, 0, "this needs the module, but TUTEX_BACKEND=linux avoids it");
 	error(EXIT_FAILURE, 0,
-	      "the module is not loaded: there is no %s\nTry it in a VM: scripts/vm -- %s",
+	      "the module is not loaded: there is no %s\nTry it in a VM: tutex vm -- %s",
 	      TUTEX_DEVICE_PATH, program_invocation_name);
+}
+
+const char *command_prefix(void)
+{
+	static char program[PATH_MAX];
+
+	if (!realpath("/proc/self/exe", program))
+		error(EXIT_FAILURE, errno, "cannot find my own file through /proc/self/exe");
+	return dirname(dirname(program));
 }
 
 void command_print_json(json_t *json)

@@ -39,6 +39,9 @@ const char *command_backend(void);
 /* The same for a subcommand that has nothing to show without the module. */
 void command_need_module(void);
 
+/* The folder that holds bin/tutex: the build folder, or where it was installed. */
+const char *command_prefix(void);
+
 /* Print @json on standard output, and free it. */
 void command_print_json(json_t *json);
 

@@ -9,6 +9,9 @@ endif
 LIB_OBJECTS := $(patsubst %,$(OUT)/obj/%.o,$(basename $(LIB_SOURCES) $(FIBER_SOURCES)))
 LIB_STATIC := $(OUT)/lib/libtutex.a
 LIB_SONAME := libtutex.so.0
+LIB_MAP := userlib/libtutex.map
+LIB_LDFLAGS := -pthread -shared -Wl,-soname,$(LIB_SONAME) -Wl,--version-script=$(LIB_MAP) \
+	-Wl,-Bsymbolic-functions
 
 all: $(LIB_STATIC) $(OUT)/lib/libtutex.so
 
@@ -24,9 +27,8 @@ $(OUT)/obj/%.o: %.S Makefile
 $(LIB_STATIC): $(LIB_OBJECTS)
 	$(call step,AR) rm -f $@ && $(AR) rcs $@ $^
 
-$(OUT)/lib/$(LIB_SONAME): $(LIB_OBJECTS)
-	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -Wl,-soname,$(LIB_SONAME) \
-		-Wl,-Bsymbolic-functions -o $@ $^
+$(OUT)/lib/$(LIB_SONAME): $(LIB_OBJECTS) $(LIB_MAP)
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $(LIB_LDFLAGS) -o $@ $(LIB_OBJECTS)
 
 $(OUT)/lib/libtutex.so: $(OUT)/lib/$(LIB_SONAME)
 	$(call step,LN) ln -sf $(LIB_SONAME) $@
@@ -36,9 +38,9 @@ install: install-library
 install-library: $(LIB_STATIC) $(OUT)/lib/libtutex.so
 	install -Dm644 -t '$(DESTDIR)$(PREFIX)/include' userlib/include/tutex.h
 	install -Dm644 -t '$(DESTDIR)$(PREFIX)/include/tutex' userlib/include/tutex/*.h
-	install -Dm644 -t '$(DESTDIR)$(PREFIX)/lib' $(LIB_STATIC) $(OUT)/lib/$(LIB_SONAME)
+	install -Dm644 -t '$(DESTDIR)$(LIBDIR)' $(LIB_STATIC) $(OUT)/lib/$(LIB_SONAME)
 	install -Dm644 userlib/fiber/fibers-gdb.py '$(DESTDIR)$(PREFIX)/share/tutex/fibers-gdb.py'
-	ln -sf $(LIB_SONAME) '$(DESTDIR)$(PREFIX)/lib/libtutex.so'
-	install -d '$(DESTDIR)$(PREFIX)/lib/pkgconfig'
-	{ echo 'prefix=$(PREFIX)'; sed 's/@VERSION@/$(VERSION)/' userlib/tutex.pc.in; } \
-		>'$(DESTDIR)$(PREFIX)/lib/pkgconfig/tutex.pc'
+	ln -sf $(LIB_SONAME) '$(DESTDIR)$(LIBDIR)/libtutex.so'
+	{ printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR)' && \
+		sed 's/@VERSION@/$(VERSION)/' userlib/tutex.pc.in; } | \
+		install -Dm644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/tutex.pc'

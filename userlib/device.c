@@ -88,7 +88,7 @@ static const char *explain(int err)
 	case ENOENT:
 	case ENODEV:
 	case ENXIO:
-		return "cannot open /dev/tutex: the module is not loaded. Run under scripts/vm, or set TUTEX_BACKEND=linux";
+		return "cannot open /dev/tutex: the module is not loaded. Run under tutex vm, or set TUTEX_BACKEND=linux";
 	case EACCES:
 	case EPERM:
 		return "cannot open /dev/tutex: permission denied. Run \"chmod 666 /dev/tutex\" as root, or set TUTEX_BACKEND=linux";

@@ -16,7 +16,8 @@ from plots import plot_results
 from results import Result
 from tables import cpus_in, print_results
 
-PARTS = ["calls", "native", "guest", "fibers"]
+DEFAULT_PARTS = ["calls", "native", "guest", "fibers"]
+PARTS = [*DEFAULT_PARTS, "newest"]
 PROGRAMS = Path(os.environ["BUILD"]) / "bench"
 
 
@@ -33,13 +34,13 @@ def gather(place: str, group: str, unit: str, rows: list[list[str]]) -> Iterator
     yield from results.values()
 
 
-def compare_calls() -> Iterator[Result]:
+def compare_calls(kernel: str, timed_place: str, counted_place: str) -> Iterator[Result]:
+    vm = ["scripts/vm", "--kernel", kernel]
     # The memory is for the stacks of 20,000 sleeping threads.
-    yield from gather("guest", "calls, by time", "ns",
-                      rows_from("scripts/vm", "--memory", 4096, "--", PROGRAMS / "calls"))
-    yield from gather("icount", "calls, by instructions", "instructions",
-                      rows_from("scripts/vm", "--icount", "--", PROGRAMS / "calls",
-                                "--instructions"))
+    yield from gather(timed_place, "calls, by time", "ns",
+                      rows_from(*vm, "--memory", 4096, "--", PROGRAMS / "calls"))
+    yield from gather(counted_place, "calls, by instructions", "instructions",
+                      rows_from(*vm, "--icount", "--", PROGRAMS / "calls", "--instructions"))
 
 
 def compare_fibers(rounds: int) -> Iterator[Result]:
@@ -52,7 +53,9 @@ def compare_fibers(rounds: int) -> Iterator[Result]:
 
 def compare(part: str, rounds: int, held_out: bool) -> Iterator[Result]:
     if part == "calls":
-        yield from compare_calls()
+        yield from compare_calls("default", "guest", "icount")
+    elif part == "newest":
+        yield from compare_calls("newest", "newest", "newest-icount")
     elif part != "fibers":
         with ExitStack() as stack:
             yield from Arena(part, PROGRAMS, rounds, stack).run(sweep(held_out), cpus_in(part))
@@ -60,12 +63,20 @@ def compare(part: str, rounds: int, held_out: bool) -> Iterator[Result]:
         yield from compare_fibers(rounds)
 
 
+def describe_guest(kernel: str) -> str:
+    [[guest]] = rows_from("scripts/vm", "--kernel", kernel, "--", "sh", "-c",
+                          'echo "${TUTEX_EMULATED:+emulated }guest, Linux $(uname -r)"')
+    return guest
+
+
 def describe_places(parts: list[str]) -> dict[str, str]:
     notes = {"native": f"native, {cpus_in('native')} CPUs"}
     if "calls" in parts or "guest" in parts:
-        [[guest]] = rows_from("scripts/vm", "--", "sh", "-c",
-                              'echo "${TUTEX_EMULATED:+emulated }guest, Linux $(uname -r)"')
+        guest = describe_guest("default")
         notes |= {"guest": guest, "icount": f"{guest}, 1 CPU"}
+    if "newest" in parts:
+        guest = describe_guest("newest")
+        notes |= {"newest": guest, "newest-icount": f"{guest}, 1 CPU"}
     return notes
 
 
@@ -75,7 +86,7 @@ def main() -> None:
     parser.add_argument("--held-out", action="store_true")
     parser.add_argument("parts", nargs="*", metavar="PART")
     options = parser.parse_args()
-    parts = options.parts or PARTS
+    parts = options.parts or DEFAULT_PARTS
     if not set(parts) <= set(PARTS) or options.rounds < 1:
         parser.error(f"the parts are {', '.join(PARTS)}, and there must be a round")
 

@@ -7,7 +7,7 @@ shopt -s inherit_errexit nullglob
 
 SCRIPTS=$(realpath "${BASH_SOURCE[0]%/*}/..")
 ROOT=${SCRIPTS%/*}
-CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/tutex
+CACHE=${XDG_CACHE_HOME:-~/.cache}/tutex
 BUILD=${BUILD:-build}
 [[ $BUILD == /* ]] || BUILD=$ROOT/$BUILD
 
@@ -66,13 +66,20 @@ kernel_release() {
 
 # kbuild_path PATH: refuses a path that Kbuild would mangle.
 kbuild_path() {
-	[[ $1 != *[[:space:]:#%\$\'\"\\]* ]] ||
-		die "Kbuild cannot work in '$1': move it to a path without spaces or any of :#%\$'\"\\"
+	local cure='move it'
+
+	[[ $1 == *[[:space:]:,=\;\&\(\)#%\$\'\"\\]* ]] || return 0
+	[[ $1/ != "$BUILD"/* ]] || cure='set BUILD'
+	[[ $1 != "$CACHE"/* ]] || cure='set XDG_CACHE_HOME'
+	die "Kbuild cannot work in '$1': $cure to a path without spaces or any of :,=;&()#%\$'\"\\"
 }
 
 # locked FILE COMMAND...: runs COMMAND in a subshell that holds the lock FILE.
 locked() (
-	mkdir -p "${1%/*}"
+	if ! mkdir -p "${1%/*}" || ! : >>"$1"; then
+		[[ $1 != "$BUILD"/* ]] || die "cannot write in $BUILD: set BUILD to another folder"
+		die "cannot write in $CACHE: set XDG_CACHE_HOME to another folder"
+	fi
 	exec {lock}>>"$1"
 	if ! flock -w 10 "$lock"; then
 		say "waiting for another run, which holds $1"

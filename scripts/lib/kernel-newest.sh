@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Debian's newest kernel: the one in the backports of its stable release.
 #
 # That release may be later than this machine's, and a module must be built with its kernel's
@@ -41,8 +41,8 @@ use_backports() {
 	printf "deb [signed-by=$DEBIAN_KEYRING] %s %s main\n" \
 		"$mirror" stable "$mirror" stable-backports >"$apt_lists/sources.list"
 	apt_settings="APT::Default-Release \"stable-backports\";
-		Dir::Etc::sourcelist \"$apt_lists/sources.list\"; Dir::Etc::sourceparts \"-\";
-		Dir::Etc::preferences \"-\"; Dir::Etc::preferencesparts \"-\";"
+		Dir::Etc::sourcelist \"$apt_lists/sources.list\"; Dir::Etc::sourceparts \"/dev/null\";
+		Dir::Etc::preferences \"/dev/null\"; Dir::Etc::preferencesparts \"/dev/null\";"
 	apt_refresh "$HOST_ARCH"
 }
 

@@ -11,7 +11,7 @@ boot_files() {
 	release=$(kernel_release "$kdir")
 	# A kernel's own build folder, or headers in /usr/src below the root that it was put in.
 	for image in "$kdir"/arch/{x86/boot/bzImage,arm64/boot/Image} \
-		{"${kdir%/usr/src/*}",}/{boot/vmlinuz-"$release",lib/modules/"$release"/vmlinuz} ''; do
+		{"${kdir%/usr/src/*}",}/{boot/vmlinuz-"$release",{,usr/}lib/modules/"$release"/vmlinuz} ''; do
 		[[ ! -r $image ]] || break
 	done
 	[[ -n $image ]] || die "found no kernel image for $kdir"

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Words in memory that is absent, read-only, or taken away. */
+#include <linux/aio_abi.h>
+#include <sys/syscall.h>
+
 #include "sleeping.h"
 
 static struct waiter waiter;
@@ -94,6 +97,19 @@ TEST_F(sleeping, device_memory_cannot_be_shared)
 	EXPECT_EQ(-EFAULT, issue(variant->sleep(zeros, TUTEX_SHARED)));
 	/* The kernel maps the clock's data as it maps a device's registers. */
 	EXPECT_EQ(-EFAULT, issue(variant->sleep(find_mapping("[vvar]"), TUTEX_SHARED)));
+}
+
+/* The module knows one by its mode, which is the kernel's to change. */
+TEST_F(sleeping, anonymous_inode_cannot_be_shared)
+{
+	aio_context_t context = 0;
+	uint32_t *ring;
+
+	if (syscall(SYS_io_setup, 1, &context) && errno == ENOSYS)
+		SKIP(return, "this kernel has no AIO");
+	ring = find_mapping("/[aio]");
+	/* The ring's second word is its size, so a call that is let through does not sleep. */
+	EXPECT_EQ(-EFAULT, issue(variant->sleep(&ring[1], TUTEX_SHARED)));
 }
 
 TEST_HARNESS_MAIN

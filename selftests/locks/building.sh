@@ -49,7 +49,7 @@ test_each_header_stands_alone() {
 test_only_its_own_names_are_exported() {
 	nm -D --defined-only --format=just-symbols "$prefix/lib/libtutex.so" >names
 	expect_in names tutex_wait
-	expect 'foreign names' "$(grep -v '^tutex_' names)" ''
+	expect 'foreign names' "$(grep -iv '^tutex_' names)" ''
 }
 
 test_thread_sanitizer() {

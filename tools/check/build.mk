@@ -48,6 +48,4 @@ $(OUT)/bin/tutex: | $(CHECK_KIT)/explorer.o $(CHECK_KIT)/libtutex.a $(CHECK_HEAD
 .PHONY: install-check
 install-tool: install-check
 install-check: $(OUT)/bin/tutex
-	install -d '$(DESTDIR)$(PREFIX)/lib/tutex'
-	cp -R $(CHECK_KIT) '$(DESTDIR)$(PREFIX)/lib/tutex'
-	chmod -R a+rX '$(DESTDIR)$(PREFIX)/lib/tutex/check'
+	$(call install_folder,lib/tutex/check)

@@ -10,15 +10,14 @@ PRELOAD_OBJECTS := $(PRELOAD_SOURCES:%.c=$(OUT)/obj/%.o)
 # glibc declares some pointers non-null, and yet accepts NULL there.
 PRELOAD_CFLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition \
 	-fno-delete-null-pointer-checks
-PRELOAD_LDFLAGS := -pthread -shared -Wl,-soname,$(LIB_SONAME) -Wl,-Bsymbolic-functions \
-	-Wl,-z,now -Wl,-z,defs -Wl,-z,start-stop-visibility=hidden
+PRELOAD_LDFLAGS := $(LIB_LDFLAGS) -Wl,-z,now -Wl,-z,defs -Wl,-z,start-stop-visibility=hidden
 
 all: $(PRELOAD)
 
 $(PRELOAD_OBJECTS): TUTEX_CFLAGS += $(PRELOAD_CFLAGS)
 
-$(PRELOAD): $(PRELOAD_OBJECTS) $(filter-out %/userlib/syscall.o,$(LIB_OBJECTS))
-	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $(PRELOAD_LDFLAGS) -o $@ $^
+$(PRELOAD): $(PRELOAD_OBJECTS) $(filter-out %/userlib/syscall.o,$(LIB_OBJECTS)) $(LIB_MAP)
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $(PRELOAD_LDFLAGS) -o $@ $(filter %.o,$^)
 
 # For 32-bit x86 programs: their futex calls only. It needs gcc's multilib, so "all" omits it.
 PRELOAD_32 := $(OUT)/lib/tutex/32/libtutex-preload.so

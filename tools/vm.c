@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* tutex vm: run the copy of scripts/vm that was installed with the module's sources. */
+#include <errno.h>
+#include <error.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "command.h"
+
+/* The script's own status for a failure that is not the guest command's. */
+#define EXIT_NO_VM 125
+
+static int vm_main(int argc, char **argv)
+{
+	const char *prefix = command_prefix();
+	char script[PATH_MAX + 32];
+
+	snprintf(script, sizeof(script), "%s/share/tutex/vm/scripts/vm", prefix);
+	if (!setenv("INSTALLED_PREFIX", prefix, 1))
+		execv(script, argv);
+	error(0, errno, "cannot run %s", script);
+	return EXIT_NO_VM;
+}
+
+DEFINE_COMMAND("vm", vm_main, "Run a command, or a shell, in a VM that has the module");
