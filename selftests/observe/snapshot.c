@@ -83,6 +83,12 @@ TEST(a_watch_outlives_its_process)
 	EXPECT_IN(text_of_file(SNAPSHOT), "    watch pid=0 tid=0 ");
 }
 
+TEST(ids_are_those_of_the_readers_namespace)
+{
+	waiter_on(words, 0, "outsider");
+	EXPECT_IN(shell("unshare --pid --fork cat " SNAPSHOT)->out, "    thread pid=0 tid=0 ");
+}
+
 TEST(names_stay_text)
 {
 	waiter_on(words, 0, "a\nroot \033[2J\\\xff");
