@@ -5,7 +5,7 @@
 # in TOOL_EXCLUDE the sources that are not part of the command.
 
 TOOL := $(OUT)/bin/tutex
-TOOL_LIBS := -ljansson -ldw
+TOOL_LIBS := -ljansson -ldw -liberty
 TOOL_EXCLUDE :=
 TOOL_OBJECTS = $(patsubst %.c,$(OUT)/obj/%.o, \
 	$(filter-out $(TOOL_EXCLUDE),$(wildcard tools/*.c tools/*/*.c)))

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <error.h>
 #include <inttypes.h>
+#include <libiberty/demangle.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,20 +77,33 @@ static Dwfl_Module *module_at(struct symtab *symtab, uint64_t address)
 	return address >= start && address < end ? module : NULL;
 }
 
+/* As C++ or Rust would write it. */
+static char *demangled(const char *name)
+{
+	return cplus_demangle(name, DMGL_AUTO) ?: strdup(name);
+}
+
+static char *symbol_at(struct symtab *symtab, uint64_t address, GElf_Off *offset)
+{
+	GElf_Sym symbol;
+	const char *name = dwfl_module_addrinfo(module_at(symtab, address), address, offset,
+						&symbol, NULL, NULL, NULL);
+
+	/* Failing all else libdw offers the nearest label, which is not this address's name. */
+	return name && *offset < symbol.st_size ? demangled(name) : NULL;
+}
+
 char *symtab_name(struct symtab *symtab, uint64_t address)
 {
 	GElf_Off offset;
-	GElf_Sym symbol;
-	const char *name = dwfl_module_addrinfo(module_at(symtab, address), address, &offset,
-						&symbol, NULL, NULL, NULL);
-	char *text;
+	char *name = symbol_at(symtab, address, &offset), *text;
 
-	/* Failing all else libdw offers the nearest label, which is not this address's name. */
-	if (!name || offset >= symbol.st_size)
-		return NULL;
-	if (!offset)
-		return strdup(name);
-	return asprintf(&text, "%s+0x%" PRIx64, name, offset) < 0 ? NULL : text;
+	if (!name || !offset)
+		return name;
+	if (asprintf(&text, "%s+0x%" PRIx64, name, offset) < 0)
+		text = NULL;
+	free(name);
+	return text;
 }
 
 char *symtab_line(struct symtab *symtab, uint64_t address)
@@ -100,4 +115,78 @@ char *symtab_line(struct symtab *symtab, uint64_t address)
 	char *text;
 
 	return !file || asprintf(&text, "%s:%d", file, number) < 0 ? NULL : text;
+}
+
+/* Inlined calls */
+
+/* The scopes around @address, innermost first, as they are nested after inlining. */
+static int scopes_at(struct symtab *symtab, uint64_t address, Dwarf_Die **scopes)
+{
+	Dwarf_Addr bias = 0;
+	Dwarf_Die *unit = dwfl_module_addrdie(module_at(symtab, address), address, &bias);
+	Dwarf_Die *as_written = NULL;
+	int count = dwarf_getscopes(unit, address - bias, &as_written);
+
+	if (count > 0)
+		count = dwarf_getscopes_die(as_written, scopes);
+	free(as_written);
+	return count;
+}
+
+static char *name_of(Dwarf_Die *function)
+{
+	Dwarf_Attribute name;
+
+	return demangled(
+		dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &name)) ?:
+			dwarf_diename(function)						    ?:
+											      "?");
+}
+
+static char *line_that_calls(Dwarf_Die *inlined)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word file, line;
+	Dwarf_Files *files;
+	Dwarf_Die unit;
+	char *text;
+
+	if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) ||
+	    dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) ||
+	    dwarf_getsrcfiles(dwarf_diecu(inlined, &unit, NULL, NULL), &files, NULL) ||
+	    asprintf(&text, "%s:%" PRIu64, dwarf_filesrc(files, file, NULL, NULL) ?: "?", line) < 0)
+		return NULL;
+	return text;
+}
+
+static void visit_and_free(symtab_visitor *visit, void *context, char *function, char *line)
+{
+	visit(context, function ?: "?", line);
+	free(function);
+	free(line);
+}
+
+bool symtab_calls(struct symtab *symtab, uint64_t address, symtab_visitor *visit, void *context)
+{
+	GElf_Off offset;
+	char *function = symbol_at(symtab, address, &offset), *line;
+	Dwarf_Die *scopes = NULL;
+	int count;
+
+	if (!function)
+		return false;
+
+	/* A compiler's copies and pieces of a function have names such as "f.cold". */
+	*strchrnul(function, '.') = '\0';
+	line = symtab_line(symtab, address);
+	count = scopes_at(symtab, address, &scopes);
+	for (int i = 0; i < count; i++) {
+		if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine) {
+			visit_and_free(visit, context, name_of(&scopes[i]), line);
+			line = line_that_calls(&scopes[i]);
+		}
+	}
+	visit_and_free(visit, context, function, line);
+	free(scopes);
+	return true;
 }

@@ -3,6 +3,7 @@
 #ifndef TOOLS_SYMTAB_H
 #define TOOLS_SYMTAB_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -25,5 +26,13 @@ void symtab_free(struct symtab *symtab);
  */
 char *symtab_name(struct symtab *symtab, uint64_t address); /* "lock" or "accounts+0x40" */
 char *symtab_line(struct symtab *symtab, uint64_t address); /* "src/bank.c:12" */
+
+/*
+ * Call @visit for each function that is active at @address: those that were
+ * inlined, innermost first, and then the real one. @line may be NULL. False if
+ * nothing is known.
+ */
+typedef void symtab_visitor(void *context, const char *function, const char *line);
+bool symtab_calls(struct symtab *symtab, uint64_t address, symtab_visitor *visit, void *context);
 
 #endif /* TOOLS_SYMTAB_H */
