@@ -7,7 +7,7 @@
 #ifndef TUTEX_BACKEND_H
 #define TUTEX_BACKEND_H
 
-#include <tutex/base.h>
+#include <tutex/hook.h>
 
 /* Stored in shared locks, so the values are fixed. */
 enum tutex_backend {
@@ -33,6 +33,7 @@ static inline uint32_t tutex_sharing(void)
 /* The flags for releasing a lock that recorded @sharing. */
 static inline unsigned int tutex_release_flags(uint32_t sharing)
 {
+	sharing &= ~TUTEX_SEEN;
 	if (!sharing)
 		return 0;
 	return sharing == tutex_sharing() ? TUTEX_SHARED : TUTEX_OTHER_BACKEND;

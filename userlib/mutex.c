@@ -64,7 +64,7 @@ static uint64_t without_ghosts(uint64_t state)
 
 	if ((state & SHARING) || (state & GENERATION) == generation)
 		return state;
-	return (state & LOCKED) | generation;
+	return (state & (LOCKED | TUTEX_SEEN)) | generation;
 }
 
 /* Locking */

@@ -25,6 +25,9 @@ enum tutex_kind {
 	TUTEX_KIND_COND
 };
 
+/* `tutex order` sets this in a mutex's state, and in another lock's "sharing". Locks ignore it. */
+#define TUTEX_SEEN 0x80000000U
+
 extern __attribute__((visibility("default"))) bool tutex_has_observers;
 
 #if defined(TUTEX_UNOBSERVED) || defined(TUTEX_INSTRUMENTED)

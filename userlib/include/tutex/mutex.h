@@ -31,7 +31,7 @@ typedef union {
 #define TUTEX_MUTEX_HANDED 0x00000008ULL /* the mutex is on its way to that waiter */
 #define TUTEX_MUTEX_SHARING 0x00000030ULL /* 0, or the backend of the processes that share it */
 #define TUTEX_MUTEX_GENERATION 0x000003c0ULL /* tells a child of fork() whose waiters these are */
-#define TUTEX_MUTEX_WAITERS 0xfffffc00ULL /* how many sleep, or are about to */
+#define TUTEX_MUTEX_WAITERS 0x7ffffc00ULL /* how many sleep, or are about to */
 
 TUTEX_API void tutex_mutex_init_shared(tutex_mutex_t *mutex);
 TUTEX_API int tutex_mutex_lock_slow(tutex_mutex_t *mutex, const struct timespec *deadline,
