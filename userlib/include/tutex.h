@@ -24,6 +24,7 @@
 #include "tutex/futex.h"
 #include "tutex/hybrid.h"
 #include "tutex/mutex.h"
+#include "tutex/order.h"
 #include "tutex/rwlock.h"
 #include "tutex/sema.h"
 #include "tutex/spin.h"

@@ -3,6 +3,7 @@
 
 #include "journal.h"
 #include "observer.h"
+#include "profile.h"
 
 bool tutex_has_observers;
 
@@ -50,5 +51,7 @@ static __attribute__((constructor(101))) void start_observers(void)
 	int saved_errno = errno;
 
 	tutex_journal_start();
+	tutex_profile_start();
+	tutex_order_start();
 	errno = saved_errno;
 }

@@ -1,0 +1,95 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# tutex profile.
+# shellcheck disable=SC2317 # run_all calls the tests
+
+# shellcheck source=common.sh
+. ./common.sh
+
+test_two_hot_locks() {
+	for program in waits waits-posix; do
+		profiles "$program" two_locks
+		expect_two_locks
+		expect 'the first site' "$(grep -A3 '^Where' err | tail -n1 | xargs)" \
+			"wait_for_hot waits.c:$(grep -n 'TIMED(&hot_ns' "$SUITE/programs/waits.c" | cut -d: -f1)"
+		expect 'lines that are not folded stacks' "$(cat blocked unlocks | grep -cvE ';\[.+\] [0-9]+$')" 0
+	done
+}
+
+test_fibers() {
+	profiles waits use_fibers two_locks
+	expect_two_locks
+	expect 'idle workers' "$(total blocked tutex_worker_main)" 0
+}
+
+test_a_child_adds_to_its_parent() {
+	profiles waits-posix two_locks forked
+	expect_two_locks
+	expect_in blocked wait_for_hot
+	expect_in unlocks in_child
+}
+
+# Taken at face value, or not at all, these waits would come to a fraction of the truth.
+test_short_waits_are_sampled_without_bias() {
+	exits 0 under profile --period 500 --blocked blocked -- waits short_waits
+	expect_total blocked hot
+	waits=$(awk '/ hot \(mutex\)$/ { print $3 }' err)
+	echo "about $waits waits, of at most 2000"
+	((waits > 1000 && waits < 2400))
+}
+
+test_other_waits() {
+	for program in waits waits-posix; do
+		profiles "$program" long_read late_mail time_out
+		expect_total blocked table wait_to_write
+		expect_total unlocks table
+		expect_in unlocks 'long_read;[table]'
+		expect_total blocked arrival wait_for_mail
+		expect_total blocked warm time_out
+		expect_total unlocks warm 'no unlock seen'
+	done
+}
+
+test_a_killed_program_keeps_its_profile() {
+	exits 137 under profile --blocked blocked -- waits time_out crash
+	expect_total blocked warm
+	expect_in err 'never ended, and are not counted: 1.'
+}
+
+test_locks_inside_malloc() {
+	for program in allocator allocator-posix; do
+		exits 0 under profile --period 0 -- "$program"
+		expect_in err 'arena (mutex)'
+	done
+}
+
+test_a_deep_stack_is_cut_and_says_so() {
+	profiles waits deep
+	expect_total blocked warm 'descend;time_out'
+	expect_in err 'Limit reached: 64 frames'
+}
+
+test_names_stay_text() {
+	strip -o $'a b;\e[1m' "$PROGRAMS/waits"
+	exits 0 tutex profile --blocked 'two words' -o 'the list' -- ./a\ b* time_out
+	expect_in 'two words' ';[a b??[1m+0x'
+	expect_in 'the list' 'a b??[1m+0x'
+}
+
+test_command_line() {
+	exits 7 tutex profile sh -c 'echo hello; exit 7'
+	expect output "$(cat out)" hello
+	expect_in err 'try: tutex profile -- tutex run -- PROGRAM'
+	exits 0 tutex profile -o /dev/stdout echo hello
+	expect_in out hello
+	expect_in out 'No lock was seen'
+	exits 2 tutex profile
+	exits 2 tutex profile --period soon true
+	exits 125 tutex profile -o no/folder touch ran
+	[[ ! -e ran ]]
+	echo old >kept
+	exits 127 tutex profile -o kept ./missing
+	expect 'the old file' "$(cat kept)" old
+}
+
+run_all

@@ -1,0 +1,387 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Planted lock orders, good and bad. Only the scene "deadlock" really hangs. */
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "locks.h"
+
+#define RING 1000
+
+static mutex_t apple, berry, cherry, ring[RING];
+static rwlock_t north, south;
+
+static void nest(mutex_t *outer, mutex_t *inner)
+{
+	lock(outer);
+	lock(inner);
+	unlock(inner);
+	unlock(outer);
+}
+
+static noinline void forwards(void)
+{
+	nest(&apple, &berry);
+}
+
+static noinline void backwards(void)
+{
+	nest(&berry, &apple);
+}
+
+static long call_scene(void *scene)
+{
+	((void (*)(void))scene)();
+	return 0;
+}
+
+static void in_thread(void (*scene)(void))
+{
+	struct call call;
+
+	call_start(&call, call_scene, scene);
+	call_finish(&call);
+}
+
+/* Cycles */
+
+static void inversion(void)
+{
+	in_thread(forwards);
+	in_thread(backwards);
+}
+
+static void open_ring(void)
+{
+	for (int i = 1; i < RING; i++)
+		nest(&ring[i - 1], &ring[i]);
+}
+
+static void close_ring(void)
+{
+	nest(&ring[RING - 1], &ring[0]);
+}
+
+static void repeated_inversion(void)
+{
+	for (int i = 0; i < RING; i++)
+		nest(&ring[i], &apple);
+	for (int i = 0; i < RING; i++)
+		nest(&apple, &ring[i]);
+}
+
+static void backwards_in_child(void)
+{
+	must(!child_finish(child_start(call_scene, backwards)));
+}
+
+static void deadlock(void)
+{
+	lock(&apple);
+	lock(&apple);
+}
+
+static void crash(void)
+{
+	raise(SIGKILL);
+}
+
+/* Calls that give up */
+
+static void try_backwards(void)
+{
+	struct timespec deadline = deadline_in(CLOCK_MONOTONIC, SECOND);
+
+	lock(&berry);
+	must(trylock(&apple));
+	unlock(&apple);
+	must(!timedlock(&apple, &deadline));
+	unlock(&apple);
+	unlock(&berry);
+}
+
+/* A lock that was tried is held like any other, and does not hide those before it. */
+static void backwards_past_try(void)
+{
+	must(trylock(&berry));
+	must(trylock(&cherry));
+	lock(&apple);
+	unlock(&berry);
+	unlock(&cherry);
+	unlock(&apple);
+}
+
+/* The slow paths must keep the checker's bit, and must not take it for anything else. */
+static void contend(void)
+{
+	struct timespec deadline = deadline_in(CLOCK_MONOTONIC, MILLISECOND);
+
+	lock(&apple);
+	must(timedlock(&apple, &deadline));
+	unlock(&apple);
+
+	rdlock(&north);
+	must(timedwrlock(&north, &deadline));
+	rdunlock(&north);
+}
+
+static void unlock_apple(void)
+{
+	unlock(&apple);
+}
+
+static void pass_apple_on(void)
+{
+	lock(&apple);
+	in_thread(unlock_apple);
+	lock(&berry);
+	unlock(&berry);
+}
+
+/* Readers */
+
+static void fair(void)
+{
+	rwlock_init(&north, false);
+	rwlock_init(&south, false);
+}
+
+static void prefer_readers(void)
+{
+	rwlock_init(&north, true);
+	rwlock_init(&south, true);
+}
+
+static noinline void nest_reads(rwlock_t *outer, rwlock_t *inner)
+{
+	rdlock(outer);
+	rdlock(inner);
+	rdunlock(inner);
+	rdunlock(outer);
+}
+
+static void read_both_ways(void)
+{
+	nest_reads(&north, &south);
+	nest_reads(&south, &north);
+}
+
+static void read_twice(void)
+{
+	nest_reads(&north, &north);
+}
+
+static noinline void write_north(void)
+{
+	wrlock(&north);
+	wrunlock(&north);
+}
+
+static noinline void write_south(void)
+{
+	wrlock(&south);
+	wrunlock(&south);
+}
+
+static void read_under_write(void)
+{
+	wrlock(&north);
+	rdlock(&south);
+	rdunlock(&south);
+	wrunlock(&north);
+}
+
+static void write_under_read(void)
+{
+	rdlock(&south);
+	write_north();
+	rdunlock(&south);
+}
+
+static void read_under_other_write(void)
+{
+	wrlock(&south);
+	rdlock(&north);
+	rdunlock(&north);
+	wrunlock(&south);
+}
+
+/* Memory that is used again */
+
+static void zero_berry(void)
+{
+	memset(&berry, 0, sizeof(berry));
+}
+
+static noinline void with_local(bool inside)
+{
+	mutex_t local = { 0 };
+
+	nest(inside ? &apple : &local, inside ? &local : &apple);
+}
+
+static void reuse_stack(void)
+{
+	with_local(true);
+	with_local(false);
+}
+
+/* The only path from apple to berry leads through a lock that is gone. */
+static void forwards_by_unmapped(void)
+{
+	mutex_t *between = shared_memory(sizeof(*between));
+
+	nest(&apple, between);
+	nest(between, &berry);
+	must(!munmap(between, sizeof(*between)));
+}
+
+static void hold_too_many(void)
+{
+	for (int i = 0; i < 100; i++)
+		lock(&ring[i]);
+	for (int i = 0; i < 100; i++)
+		unlock(&ring[i]);
+}
+
+#ifdef POSIX
+static void reuse_spin(void)
+{
+	static pthread_spinlock_t spin;
+
+	pthread_spin_init(&spin, false);
+	lock(&apple);
+	pthread_spin_lock(&spin);
+	pthread_spin_unlock(&spin);
+	unlock(&apple);
+
+	pthread_spin_init(&spin, false);
+	pthread_spin_lock(&spin);
+	forwards();
+	pthread_spin_unlock(&spin);
+}
+#else
+static struct {
+	tutex_spin_t spin;
+	tutex_futex_t futex;
+	tutex_hybrid_t hybrid;
+} rungs;
+
+static void up_the_rungs(void)
+{
+	tutex_spin_lock(&rungs.spin);
+	tutex_futex_lock(&rungs.futex);
+	tutex_hybrid_lock(&rungs.hybrid);
+	tutex_hybrid_unlock(&rungs.hybrid);
+	tutex_futex_unlock(&rungs.futex);
+	tutex_spin_unlock(&rungs.spin);
+}
+
+static void down_the_rungs(void)
+{
+	tutex_hybrid_lock(&rungs.hybrid);
+	tutex_spin_lock(&rungs.spin);
+	tutex_spin_unlock(&rungs.spin);
+	tutex_hybrid_unlock(&rungs.hybrid);
+}
+
+static void reuse_spin(void)
+{
+	up_the_rungs();
+	tutex_order_forget(&rungs.spin);
+	down_the_rungs();
+}
+
+static void rank(void)
+{
+	tutex_mutex_set_rank(&apple, 10);
+	tutex_mutex_set_rank(&berry, 20);
+}
+
+/* Each fiber holds its lock while the other takes its own, on the same thread. */
+static void *hold_in_turn(void *mutex)
+{
+	static unsigned int holders;
+	unsigned int pair;
+
+	lock(mutex);
+	pair = holders++ / 2;
+	while (tutex_peek(&holders) / 2 == pair)
+		tutex_fiber_yield();
+	unlock(mutex);
+	return NULL;
+}
+
+static void *nest_across_yield(void *unused)
+{
+	lock(&berry);
+	tutex_fiber_sleep(MILLISECOND);
+	lock(&apple);
+	unlock(&apple);
+	unlock(&berry);
+	return NULL;
+}
+
+static void run_two_fibers(mutex_t *first, mutex_t *second)
+{
+	must(!tutex_fiber_start_workers(1, TUTEX_FIBER_STACK_MIN));
+	must(!tutex_fiber_spawn(NULL, NULL, hold_in_turn, first));
+	must(!tutex_fiber_spawn(NULL, NULL, hold_in_turn, second));
+	must(!tutex_fiber_stop_workers());
+}
+
+static void fibers_side_by_side(void)
+{
+	run_two_fibers(&apple, &berry);
+	run_two_fibers(&berry, &apple);
+}
+
+static void backwards_in_fiber(void)
+{
+	must(!tutex_fiber_spawn(NULL, NULL, nest_across_yield, NULL));
+	must(!tutex_fiber_stop_workers());
+}
+#endif
+
+int main(int argc, char **argv)
+{
+	static const struct scene scenes[] = {
+		SCENE(forwards),
+		SCENE(backwards),
+		SCENE(inversion),
+		SCENE(open_ring),
+		SCENE(close_ring),
+		SCENE(repeated_inversion),
+		SCENE(backwards_in_child),
+		SCENE(deadlock),
+		SCENE(crash),
+		SCENE(try_backwards),
+		SCENE(backwards_past_try),
+		SCENE(contend),
+		SCENE(pass_apple_on),
+		SCENE(fair),
+		SCENE(prefer_readers),
+		SCENE(read_both_ways),
+		SCENE(read_twice),
+		SCENE(write_north),
+		SCENE(write_south),
+		SCENE(read_under_write),
+		SCENE(write_under_read),
+		SCENE(read_under_other_write),
+		SCENE(zero_berry),
+		SCENE(reuse_stack),
+		SCENE(reuse_spin),
+		SCENE(forwards_by_unmapped),
+		SCENE(hold_too_many),
+#ifndef POSIX
+		SCENE(up_the_rungs),
+		SCENE(down_the_rungs),
+		SCENE(rank),
+		SCENE(fibers_side_by_side),
+		SCENE(backwards_in_fiber),
+#endif
+		{ 0 },
+	};
+
+	return play(scenes, argv);
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* tutex profile: where a program waited, and for which unlocks. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "../command.h"
+#include "../run/run.h"
+#include "tables.h"
+
+struct options {
+	const char *output, *folded[PROFILES];
+	long period_us, top, depth;
+	char **program;
+};
+
+enum {
+	OPTION_BLOCKED = 256,
+	OPTION_UNLOCKS,
+	OPTION_PERIOD,
+	OPTION_TOP,
+	OPTION_DEPTH
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &options->program;
+		return 0;
+	case 'o':
+		options->output = arg;
+		return 0;
+	case OPTION_BLOCKED:
+		options->folded[PROFILE_BLOCKED] = arg;
+		return 0;
+	case OPTION_UNLOCKS:
+		options->folded[PROFILE_UNLOCKS] = arg;
+		return 0;
+	case OPTION_PERIOD:
+		options->period_us = command_number(state, "--period", arg, 0, 10000);
+		return 0;
+	case OPTION_TOP:
+		options->top = command_number(state, "--top", arg, 1, LEDGER_RECORDS);
+		return 0;
+	case OPTION_DEPTH:
+		options->depth = command_number(state, "--depth", arg, 1, 1000);
+		return 0;
+	}
+	return ARGP_ERR_UNKNOWN;
+}
+
+static void print_report(FILE *out, const struct ledger *ledger, const struct options *options)
+{
+	uint64_t open_waits = ledger->open_waits;
+
+	fprintf(out, "tutex profile: %s backend%s, ", command_backend(),
+		getenv("TUTEX_EMULATED") ? " on an emulated CPU" : "");
+	if (options->period_us)
+		fprintf(out, "waits under %ld us sampled\n", options->period_us);
+	else
+		fputs("every wait counted\n", out);
+
+	if (ledger->saw_a_lock) {
+		tables_print_top(out, options->top, options->depth);
+		if (open_waits || ledger->limits)
+			fputc('\n', out);
+	}
+	if (open_waits)
+		fprintf(out,
+			"Waits for a lock that never ended, and are not counted: %" PRIu64 ".\n",
+			open_waits);
+	reader_print_caveats(out, "tutex profile");
+}
+
+static int profile_main(int argc, char **argv)
+{
+	static const struct argp_option known[] = {
+		{ "output", 'o', "FILE",
+		  .doc = "Write the top lists there, not on standard error" },
+		{ "blocked", OPTION_BLOCKED, "FILE", .doc = "Write folded stacks of the waits" },
+		{ "unlocks", OPTION_UNLOCKS, "FILE",
+		  .doc = "Write folded stacks of the unlocks that were waited for" },
+		{ "period", OPTION_PERIOD, "MICROSECONDS",
+		  .doc = "Sample shorter waits, once in this much waiting (default: 50; 0 takes all)" },
+		{ "top", OPTION_TOP, "N", .doc = "Rows in each list (default: 10)" },
+		{ "depth", OPTION_DEPTH, "N",
+		  .doc = "Frames by which sites are told apart (default: 1)" },
+		{ 0 },
+	};
+	static const struct argp argp = {
+		.options = known,
+		.parser = parse_option,
+		.children = program_argp,
+		.doc = "Show where a program and its children waited, and for which unlocks.\v"
+		       "For a program that does not use libtutex:\n"
+		       "  tutex profile -- tutex run -- PROGRAM\n\n"
+		       "The exit status is the program's, or 125 if a file cannot be written.",
+	};
+	struct options options = { .period_us = 50, .top = 10, .depth = 1 };
+	FILE *out, *folded[PROFILES];
+	struct ledger *ledger;
+	int status;
+
+	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
+	ledger = reader_open(PROFILE_VARIABLE);
+	ledger->period_ns = options.period_us * 1000;
+	out = options.output ? output_open(options.output) : stderr;
+	for (int i = 0; i < PROFILES; i++)
+		folded[i] = options.folded[i] ? output_open(options.folded[i]) : NULL;
+
+	status = run_child(options.program);
+	if (reader_never_ran(status))
+		run_end_as(status);
+
+	for (int i = 0; i < PROFILES; i++) {
+		if (folded[i]) {
+			output_empty(folded[i]);
+			tables_print_folded(folded[i], i);
+			output_close(folded[i], options.folded[i]);
+		}
+	}
+	output_empty(out);
+	print_report(out, ledger, &options);
+	output_close(out, options.output);
+	run_end_as(status);
+}
+
+DEFINE_COMMAND("profile", profile_main, "Show where a program waits, and who makes it wait")

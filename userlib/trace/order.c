@@ -1,0 +1,384 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The lock-order checker. When a task asks for a lock in a way that can wait
+ * for ever, each lock that it holds must not outrank that one, and the new
+ * order must not close a cycle with the old. The rule for readers is that of
+ * Linux's lockdep.
+ */
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <tutex.h>
+#include <unistd.h>
+
+#include "../syscall.h"
+#include "graph.h"
+#include "notes.h"
+#include "profile.h"
+
+static struct ledger *ledger;
+static bool any_ranks;
+
+/* Which lock is this? */
+
+/*
+ * A lock is born by zeroing, which we cannot see. So we set TUTEX_SEEN in every
+ * lock that we meet, and one without it is new, whatever was there before.
+ * This is the word that holds that bit, or NULL for a lock with none to spare.
+ */
+static uint32_t *seen_word(const void *lock, enum tutex_kind kind)
+{
+	switch (kind) {
+	case TUTEX_KIND_FUTEX:
+	case TUTEX_KIND_HYBRID:
+		return &((tutex_futex_t *)lock)->sharing;
+	case TUTEX_KIND_MUTEX:
+		return &((tutex_mutex_t *)lock)->half.state;
+	case TUTEX_KIND_RDLOCK:
+	case TUTEX_KIND_WRLOCK:
+		return &((tutex_rwlock_t *)lock)->sharing;
+	default:
+		return NULL;
+	}
+}
+
+static bool is_new(const void *lock, enum tutex_kind kind)
+{
+	const uint32_t *word = seen_word(lock, kind);
+
+	return word && !(tutex_peek(word) & TUTEX_SEEN);
+}
+
+/* The same for a lock that may have been unmapped. */
+static bool is_gone(const struct node *node)
+{
+	uint32_t word = TUTEX_SEEN;
+	struct iovec ours = { &word, sizeof(word) };
+	struct iovec its = { seen_word(node->lock, node->facts.kind), sizeof(word) };
+
+	return its.iov_base && (tutex_syscall(SYS_process_vm_readv, getpid(), (long)&ours, 1,
+					      (long)&its, 1, 0) == -EFAULT ||
+				!(word & TUTEX_SEEN));
+}
+
+static void forget(const void *lock)
+{
+	struct node *node = tutex_graph_find(lock);
+
+	if (node)
+		tutex_graph_forget(node);
+}
+
+static void greet(const void *lock, enum tutex_kind kind)
+{
+	if (is_new(lock, kind)) {
+		forget(lock);
+		__atomic_fetch_or(seen_word(lock, kind), TUTEX_SEEN, __ATOMIC_RELAXED);
+	}
+}
+
+static struct node *node_of(const void *lock, enum tutex_kind kind)
+{
+	struct node *node = tutex_graph_node(lock);
+
+	if (!node)
+		return NULL;
+	if (kind == TUTEX_KIND_SPIN && node->facts.kind && node->facts.kind != kind)
+		tutex_graph_forget(node);
+	node->facts.kind = kind;
+	return node;
+}
+
+/* Reports */
+
+/* A fault in the code is reported once, however many locks it is repeated with. */
+static void report(enum record_type type, const struct link *links, size_t count)
+{
+	uint64_t digest[] = { type, count, 0 };
+	bool is_first = false;
+
+	for (size_t i = 0; i < count; i++)
+		digest[2] += tutex_scramble(links[i].held_stack, links[i].wanted_stack);
+
+	tutex_ledger_add(ledger, RECORD_REPORTED, digest, sizeof(digest), &is_first);
+	if (is_first && tutex_ledger_add(ledger, type, links, count * sizeof(*links), NULL))
+		__atomic_fetch_add(&ledger->reports, 1, __ATOMIC_RELEASE);
+}
+
+static struct link link_of(const struct edge *edge)
+{
+	return (struct link){
+		.held = tutex_ledger_place(ledger, edge->from->lock),
+		.wanted = tutex_ledger_place(ledger, edge->to->lock),
+		.wanted_stack = edge->stack,
+		.held_rank = edge->from->facts.rank,
+		.wanted_rank = edge->to->facts.rank,
+		.held_kind = edge->held_kind,
+		.wanted_kind = edge->wanted_kind,
+	};
+}
+
+static void report_cycle(const struct edge *first, const struct edge *last)
+{
+	const struct edge *following = first;
+	struct link *links;
+	size_t count = 0;
+
+	for (const struct edge *edge = last; edge; edge = edge->came_from)
+		count++;
+
+	links = tutex_reserve(count * sizeof(*links), false);
+	for (size_t i = count; last; following = last, last = last->came_from) {
+		links[--i] = link_of(last);
+		if (tutex_graph_both_read(last, following))
+			links[i].writer_stack = last->to->facts.writer_stack;
+	}
+	report(RECORD_CYCLE, links, count);
+	munmap(links, count * sizeof(*links));
+}
+
+/* Checks */
+
+/* Forget one lock of this cycle that no longer exists, if there is one. */
+static struct node *forget_a_dead_lock(const struct edge *last)
+{
+	for (; last; last = last->came_from) {
+		struct node *node = last->from;
+
+		if (is_gone(node)) {
+			tutex_graph_forget(node);
+			return node;
+		}
+	}
+	return NULL;
+}
+
+/* Returns whether it had to change the graph. @edge leads to a lock that does exist. */
+static bool check_for_cycle(struct edge *edge)
+{
+	const struct node *from = edge->from, *dead = NULL;
+	const struct edge *last;
+	bool changed = false;
+
+	while (dead != from && (last = tutex_graph_cycle(edge))) {
+		dead = forget_a_dead_lock(last);
+		if (!dead) {
+			report_cycle(edge, last);
+			break;
+		}
+		changed = true;
+	}
+	return changed;
+}
+
+/* One request for a lock. Its stack is costly, and is taken only if it is needed. */
+struct request {
+	const struct tutex_event *event;
+	struct node *node;
+	uint32_t stack;
+};
+
+static uint32_t stack_of(struct request *request)
+{
+	if (!request->stack)
+		request->stack = tutex_ledger_stack(ledger, request->event->caller);
+	return request->stack;
+}
+
+static void check_order(const struct held_lock *held, struct node *from, struct request *request)
+{
+	struct node *to = request->node;
+	enum tutex_kind kind = request->event->kind;
+	struct edge *edge = tutex_graph_add(from, held->kind, to, kind);
+
+	if (!edge)
+		return;
+
+	edge->stack = stack_of(request);
+	if (to->facts.rank && from->facts.rank > to->facts.rank) {
+		struct link link = link_of(edge);
+
+		link.held_stack = held->stack;
+		report(RECORD_RANK, &link, 1);
+	} else {
+		check_for_cycle(edge);
+	}
+}
+
+/* With its first writer, a lock's readers can block each other, and old orders can deadlock. */
+static void check_first_writer(struct request *request)
+{
+	struct node *node = request->node;
+	struct edge *edge = LIST_FIRST(&node->in);
+
+	if (node->facts.writer_stack)
+		return;
+
+	node->facts.writer_stack = stack_of(request);
+	while (edge) {
+		if (edge->wanted_kind == TUTEX_KIND_RDLOCK && check_for_cycle(edge))
+			edge = LIST_FIRST(&node->in);
+		else
+			edge = LIST_NEXT(edge, among_in);
+	}
+}
+
+/* What a task holds */
+
+static void drop(struct notes *notes, uint32_t index)
+{
+	notes->held_count--;
+	memmove(&notes->held[index], &notes->held[index + 1],
+		(notes->held_count - index) * sizeof(*notes->held));
+}
+
+static bool drop_lock(struct notes *notes, const void *lock)
+{
+	for (uint32_t i = notes->held_count; i--;) {
+		if (notes->held[i].lock == lock) {
+			drop(notes, i);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void check_request(struct notes *notes, struct request *request)
+{
+	const tutex_rwlock_t *as_rwlock = request->event->object;
+
+	if (request->event->kind == TUTEX_KIND_RDLOCK)
+		request->node->facts.prefers_readers = tutex_peek(&as_rwlock->prefer_readers);
+
+	for (uint32_t i = notes->held_count; i--;) {
+		struct node *from = node_of(notes->held[i].lock, notes->held[i].kind);
+
+		if (from && from->facts.has_no_owner)
+			drop(notes, i);
+		else if (from)
+			check_order(&notes->held[i], from, request);
+	}
+	if (request->event->kind == TUTEX_KIND_WRLOCK)
+		check_first_writer(request);
+}
+
+static void on_request(struct notes *notes, const struct tutex_event *event)
+{
+	bool can_hang = event->type != TUTEX_ON_TRY && !event->timed;
+	bool must_check = can_hang && (notes->held_count || event->kind == TUTEX_KIND_WRLOCK);
+	bool was_new = is_new(event->object, event->kind);
+	struct request request = { .event = event };
+	bool has_rank = false;
+
+	if (was_new)
+		drop_lock(notes, event->object);
+
+	if (must_check || was_new || tutex_peek(&any_ranks)) {
+		tutex_graph_lock();
+		greet(event->object, event->kind);
+		request.node = must_check ? node_of(event->object, event->kind) :
+					    tutex_graph_find(event->object);
+		if (request.node && must_check)
+			check_request(notes, &request);
+		has_rank = request.node && request.node->facts.rank;
+		tutex_graph_unlock();
+	}
+
+	if (event->type == TUTEX_ON_CONTEND)
+		return;
+	if (notes->held_count == HELD_MAX)
+		tutex_ledger_reach(ledger, LIMIT_HELD);
+	else
+		notes->held[notes->held_count++] = (struct held_lock){
+			event->object, event->kind, has_rank ? stack_of(&request) : 0
+		};
+}
+
+/* A lock that one task takes and another releases is a signal. Nobody holds it. */
+static void on_release(struct notes *notes, const struct tutex_event *event)
+{
+	struct node *node;
+
+	if (drop_lock(notes, event->object) || is_new(event->object, event->kind))
+		return;
+
+	tutex_graph_lock();
+	node = node_of(event->object, event->kind);
+	if (node) {
+		tutex_graph_forget(node);
+		node->facts.has_no_owner = true;
+	}
+	tutex_graph_unlock();
+}
+
+static void on_rank(const struct tutex_event *event)
+{
+	struct node *node;
+
+	tutex_graph_lock();
+	greet(event->object, event->kind);
+	node = node_of(event->object, event->kind);
+	if (node)
+		node->facts.rank = event->value;
+	tutex_graph_unlock();
+	__atomic_store_n(&any_ranks, true, __ATOMIC_RELAXED);
+}
+
+static void on_forget(struct notes *notes, const void *lock)
+{
+	drop_lock(notes, lock);
+	tutex_graph_lock();
+	forget(lock);
+	tutex_graph_unlock();
+}
+
+static void see(const struct tutex_event *event)
+{
+	struct notes *notes = tutex_notes(ledger, event);
+
+	/* A semaphore has no owner to wait for. */
+	if (!notes || event->kind == TUTEX_KIND_SEMA)
+		return;
+
+	switch (event->type) {
+	case TUTEX_ON_CONTEND: /* this wait may be the deadlock, so check before it */
+	case TUTEX_ON_ACQUIRE:
+	case TUTEX_ON_TRY:
+		tutex_ledger_see_lock(ledger);
+		return on_request(notes, event);
+	case TUTEX_ON_RELEASE:
+		return on_release(notes, event);
+	case TUTEX_ON_RANK:
+		return on_rank(event);
+	case TUTEX_ON_FORGET:
+		return on_forget(notes, event->object);
+	default:
+		return;
+	}
+}
+
+void tutex_order_start(void)
+{
+	static struct tutex_observer observer = { .see = see };
+
+	ledger = tutex_ledger_open(ORDER_VARIABLE);
+	if (!ledger)
+		return;
+
+	tutex_graph_start(ledger);
+	tutex_notes_start();
+	tutex_observe(&observer);
+}
+
+void tutex_order_rank(void *lock, enum tutex_kind kind, uint32_t rank)
+{
+	if (ledger)
+		tutex_notify(TUTEX_ON_RANK, kind, lock, rank);
+}
+
+void tutex_order_forget(const void *lock)
+{
+	if (ledger)
+		tutex_notify(TUTEX_ON_FORGET, TUTEX_KIND_WORD, lock, 0);
+}
