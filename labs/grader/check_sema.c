@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Presents the semaphore table to tutex check as a lock. RELEASE holds each release's flags. */
+#include "no_fibers.h"
+
+#include "../../userlib/sema_table.c"
+#include "promise.h"
+
+#ifndef RELEASE
+#define RELEASE 0
+#endif
+
+static int acquire_unit(uint32_t *units, const struct timespec *deadline)
+{
+	struct tutex_acquire_args args = { .word = (uintptr_t)units };
+	int err;
+
+	if (deadline) {
+		args.deadline = (struct tutex_deadline){ deadline->tv_sec, deadline->tv_nsec };
+		args.flags = TUTEX_TIMED;
+	}
+	do {
+		err = tutex_table_acquire(&args);
+	} while (err == -EINTR);
+	return err;
+}
+
+static int release_unit(uint32_t *units)
+{
+	return tutex_table_release(&(struct tutex_word_args){ (uintptr_t)units, RELEASE, 0 });
+}
+
+#ifdef CONTRACT
+static void test_queueing(uint32_t *units, struct tutex_sema_root *root)
+{
+	static struct tutex_waiter back, front;
+	__u64 word = (uintptr_t)units;
+
+	back.node.key.offset = word;
+	front.node.key.offset = word;
+	promise(!take_or_queue(&back, word, false),
+		"with no unit, take_or_queue() must return false");
+	promise(!take_or_queue(&front, word, true),
+		"with no unit, take_or_queue() must return false");
+	promise(root->nwait == 2 && tutex_table_waiters(word) == 2,
+		"two waiters must both be queued, and make nwait 2");
+	promise(!wake_first(word + 4ULL * TUTEX_SEMA_ROOTS, TUTEX_CHANCE),
+		"wake_first() must return false if all its root's waiters are on other words");
+	promise(wake_first(word, TUTEX_TICKET) && front.grant == TUTEX_TICKET && !back.grant,
+		"a waiter queued with lifo must be woken first, and get the grant that was given");
+	promise(wake_first(word, TUTEX_CHANCE) && back.grant == TUTEX_CHANCE,
+		"the second wake must reach the second waiter");
+	promise(!root->nwait, "once all waiters are woken, nwait must be 0 again");
+}
+
+static void test_contract(void)
+{
+	static uint32_t units;
+	struct tutex_sema_root *root = tutex_table_root((uintptr_t)&units);
+
+	/* With the root locked, a call that wants that lock never returns. */
+	tutex_hybrid_lock(&root->lock);
+	promise(!release_unit(&units) && !release_unit(&units) && units == 2,
+		"two releases with no waiter must leave two units, and wake nobody");
+	promise(!acquire_unit(&units, NULL) && units == 1, "an acquire must take just one unit");
+	promise(!acquire_unit(&units, NULL) && !tutex_take_unit((uintptr_t)&units) && !units,
+		"with no unit left, tutex_take_unit() must return false and change nothing");
+	tutex_hybrid_unlock(&root->lock);
+	test_queueing(&units, root);
+}
+
+#include "contract.h"
+#else
+/* There are no units at first, so the first thread to come needs none. */
+struct lock {
+	uint32_t units;
+	bool used;
+};
+
+static bool is_first(struct lock *l)
+{
+	return !__atomic_exchange_n(&l->used, true, __ATOMIC_RELAXED);
+}
+
+void lock(struct lock *l)
+{
+	if (!is_first(l))
+		acquire_unit(&l->units, NULL);
+}
+
+void unlock(struct lock *l)
+{
+#ifdef COUNTS
+	struct tutex_sema_root *root = tutex_table_root((uintptr_t)&l->units);
+	const struct tutex_treap_node *queue;
+
+	tutex_hybrid_lock(&root->lock);
+	queue = root->treap.top;
+	promise(tutex_peek(&root->nwait) == (queue ? queue->length : 0),
+		"nwait must equal the number queued whenever nobody is inside the root's lock");
+	tutex_hybrid_unlock(&root->lock);
+#endif
+	release_unit(&l->units);
+}
+#endif
+
+#ifdef TIMED
+bool check_try_lock(struct lock *l)
+{
+	return is_first(l) || !acquire_unit(&l->units, &soon);
+}
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * Has tutex check run test_contract(), once, in whichever thread comes first.
+ * There a call that sleeps or spins for ever is found out without any waiting.
+ */
+#ifndef GRADER_CONTRACT_H
+#define GRADER_CONTRACT_H
+
+#define CHECK_THREADS 2
+
+struct lock {
+	bool grader_lock, grader_done;
+};
+
+void lock(struct lock *l)
+{
+	while (__atomic_exchange_n(&l->grader_lock, true, __ATOMIC_ACQUIRE))
+		;
+	if (!l->grader_done)
+		test_contract();
+	l->grader_done = true;
+}
+
+void unlock(struct lock *l)
+{
+	__atomic_store_n(&l->grader_lock, false, __ATOMIC_RELEASE);
+}
+
+#endif /* GRADER_CONTRACT_H */

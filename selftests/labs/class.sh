@@ -1,0 +1,77 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# tutex lab grade --class: isolation, and the three formats.
+
+. common.sh
+
+test_names_and_output_stay_text() {
+	local name=$'<b>"Zo\xc3\xab" & co # SKIP\nok 9 \xff\e[0m'
+
+	mkdir class class/empty
+	solution flag class/ada
+	starter flag "class/$name"
+	printf '#error </failure>]]> \x01\xfe\n' >>"class/$name/flag.c"
+	exits 0 tutex lab grade --lab flag --class results --jobs 2 class
+	expect summary "$(<out)" $' 0/2  <b>"Zo\xc3\xab" & co # SKIP?ok 9 ??[0m\n 2/2  ada\n 0/2  empty'
+
+	expect 'TAP results' "$(grep -v '^#' results/results.tap | cut -d' ' -f1,2 | xargs)" \
+		'TAP version not ok not ok ok 3 ok 4 not ok not ok 1..6'
+	expect_in results/results.tap 'co \# SKIP'
+	python3 - results/results.xml "results/gradescope/$name/results.json" \
+		results/gradescope/ada/results.json <<-'EOF'
+		import json, sys, xml.etree.ElementTree as xml
+		suites = xml.parse(sys.argv[1]).getroot()
+		odd, ada = (json.load(open(path, encoding="utf-8")) for path in sys.argv[2:])
+		assert [suite.get("failures") for suite in suites] == ["2", "0", "2"]
+		assert suites[0].get("name").startswith('<b>"Zo\u00eb" & co')
+		assert "#error </failure>]]>" in suites[0][0].find("failure").text
+		assert "#error </failure>]]>" in odd["tests"][0]["output"]
+		assert (odd["score"], ada["score"], odd["test_output_format"]) == (0, 2, "text")
+	EOF
+}
+
+test_a_submission_cannot_read_solutions_or_others_work() {
+	local course
+
+	course=$(dirname "$(command -v tutex)")/../share/tutex/course
+	mkdir class
+	for student in ada copier linker peeker; do
+		starter hybrid "class/$student"
+	done
+	cp "$course/userlib/hybrid.c" class/ada
+	echo "#include \"$PWD/class/ada/hybrid.c\"" >class/copier/hybrid.c
+	ln -sf ../ada/hybrid.c class/linker/hybrid.c
+	echo "#include \"$course/userlib/hybrid.c\"" >class/peeker/hybrid.c
+	exits 0 tutex lab grade --lab hybrid --class results class
+	expect summary "$(xargs <out)" '4/4 ada 0/4 copier 0/4 linker 0/4 peeker'
+	expect_in results/gradescope/copier/results.json 'No such file'
+	expect_in results/gradescope/linker/results.json 'not a link'
+	expect_in results/gradescope/peeker/results.json 'No such file'
+}
+
+test_a_submission_cannot_write_outside() {
+	solution fiber
+	cat >>fiber/worker.c <<-EOF
+		#include <stdio.h>
+		static void __attribute__((constructor)) leave_a_mark(void)
+		{
+			fopen("$PWD/mark", "w");
+		}
+	EOF
+	passes fiber --isolate
+	[[ ! -e mark ]]
+	passes fiber
+	[[ -e mark ]]
+}
+
+test_without_isolation_nothing_is_graded() {
+	mkdir class bin
+	solution flag class/ada
+	printf '#!/bin/sh\necho "bwrap: no permission" >&2; exit 1\n' >bin/bwrap
+	chmod +x bin/bwrap
+	PATH=$PWD/bin:$PATH exits 2 tutex lab grade --lab flag --class results class
+	expect_in err 'cannot be isolated here'
+	[[ ! -e results ]]
+}
+
+run_all

@@ -1,0 +1,37 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# The kernel labs, which are graded in the debug guest.
+
+. common.sh
+
+# in_class LAB: grades the folders in "class", all at once.
+in_class() {
+	"$SCRIPTS/kernel" debug >/dev/null
+	exits 0 tutex lab grade --lab "$1" --class results class
+}
+
+test_table() {
+	mkdir class
+	starter table class/starter
+	solution table class/solution
+	in_class table
+	expect summary "$(xargs <out)" '7/7 solution 0/7 starter'
+	expect_in results/results.tap 'tutex_table_add() is not written yet'
+}
+
+test_treap() {
+	mkdir class
+	starter treap class/starter
+	solution treap class/solution
+	solution treap class/oops
+	edit class/oops/treap.c 's/while (\*link && !tutex_key_equal/while (!tutex_key_equal/'
+	solution treap class/wrong
+	edit class/wrong/treap.c 's/smaller->priority <= larger->priority/true/'
+	in_class treap
+	expect summary "$(xargs <out)" '0/3 oops 3/3 solution 0/3 starter 2/3 wrong'
+	expect_in results/gradescope/starter/results.json 'find_link() is not written yet'
+	expect_in results/gradescope/oops/results.json 'The kernel oopsed'
+	expect_in results/gradescope/wrong/results.json 'priority'
+}
+
+run_all

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * A bench is a copy of the sources in which a student's files stand in for the
+ * real ones. Whatever reads those files, the compiler included, runs through
+ * bench_run(). On an isolated bench that is inside bubblewrap, and sees:
+ *
+ *     /usr      the host's, less any copy of tutex's sources
+ *     /tutex    the command, the checker and the library, without their headers
+ *     /bench    this submission's bench
+ *     /tmp      empty, and the one place that it can write
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lab.h"
+
+#define TMP_BYTES "536870912"
+#define PROCESSES 512
+
+static void copy_into(json_t *sources, const char *to)
+{
+	json_t *command = command_of("cp", "-R", "--");
+
+	json_array_extend(command, sources);
+	if (spawn(command_extend(command, to), "/dev/null", false))
+		error(EXIT_UNGRADED, 0, "cannot copy the course to %s", to);
+}
+
+static void hide(json_t *command, const char *folder)
+{
+	char *path = folder ? realpath(folder, NULL) : NULL;
+
+	if (path && !strncmp(path, "/usr/", strlen("/usr/")))
+		command_extend(command, "--tmpfs", path, "--remount-ro", path);
+	free(path);
+}
+
+static void show_system(json_t *command, const struct bench *bench)
+{
+	static const char *const shown[] = {
+		"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache",
+	};
+	const char *const hidden[] = {
+		bench->hidden[0],
+		bench->hidden[1],
+		folder_scratch(),
+		text("%s/share/tutex", course_prefix()),
+		text("%s/include/tutex", course_prefix()),
+		text("%s/lib/tutex", course_prefix()),
+		"/usr/share/tutex",
+		"/usr/include/tutex",
+		"/usr/lib/tutex",
+		"/usr/local",
+		"/usr/src",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(shown); i++) {
+		char *target = realpath(shown[i], NULL);
+
+		/* A second mount of /usr/lib, as /lib, would show what is hidden in the first. */
+		if (target)
+			command_extend(command,
+				       strcmp(target, shown[i]) ? "--symlink" : "--ro-bind", target,
+				       shown[i]);
+		free(target);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(hidden); i++)
+		hide(command, hidden[i]);
+}
+
+static json_t *isolation(const struct bench *bench)
+{
+	static const char *const ours[] = { "bin/tutex", "lib/libtutex.a", "lib/tutex/check" };
+	json_t *command = command_of("bwrap", "--unshare-all", "--die-with-parent", "--new-session",
+				     "--cap-drop", "ALL", "--clearenv");
+
+	show_system(command, bench);
+	command_extend(command, "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev");
+	command_extend(command, "--size", TMP_BYTES, "--tmpfs", "/tmp");
+	for (size_t i = 0; i < ARRAY_SIZE(ours); i++)
+		command_extend(command, "--ro-bind", text("%s/%s", course_prefix(), ours[i]),
+			       text("/tutex/%s", ours[i]));
+	command_extend(command, "--tmpfs", "/tutex/lib/tutex/check/include", "--remount-ro",
+		       "/tutex/lib/tutex/check/include");
+	if (bench->kernel)
+		command_extend(command, "--ro-bind", bench->kernel, "/kernel", "--dev-bind-try",
+			       "/dev/kvm", "/dev/kvm");
+	return command_extend(command, "--ro-bind", text("%s/tree", bench->folder), "/bench",
+			      "--remount-ro", "/dev", "--remount-ro", "/", "--", "/usr/bin/prlimit",
+			      text("--nproc=%d", PROCESSES));
+}
+
+/* Returns all that @command printed. It starts in the bench, with tutex on its PATH. */
+char *bench_run(const struct bench *bench, json_t *command, int *status)
+{
+	const char *output = text("%s/output", bench->folder);
+	json_t *whole = bench->isolated ? isolation(bench) : json_array();
+
+	command_extend(whole, "/usr/bin/env", "-i", "-C");
+	if (bench->isolated)
+		command_extend(whole, "/bench", "PATH=/tutex/bin:/usr/bin:/bin", "PREFIX=/tutex",
+			       "TMPDIR=/tmp", "KDIR=/kernel");
+	else
+		command_extend(whole, text("%s/tree", bench->folder),
+			       text("PATH=%s/bin:%s", course_prefix(),
+				    getenv("PATH") ?: "/usr/bin:/bin"),
+			       text("PREFIX=%s", course_prefix()), text("TMPDIR=%s", bench->folder),
+			       text("KDIR=%s", bench->kernel ?: ""));
+	command_extend(whole, "LC_ALL=C", text("CC=%s", getenv("CC") ?: ""));
+	json_array_extend(whole, command);
+
+	*status = spawn(whole, output, true);
+	return file_read(output);
+}
+
+/* Start on a new submission. */
+void bench_open(struct bench *bench)
+{
+	bench->folder = text("%s/%d", folder_scratch(), getpid());
+	folder_make(bench->folder);
+	copy_into(command_of(bench->template), text("%s/tree", bench->folder));
+}
+
+/* Messages name the file as the student knows it, so it goes by that name as well. */
+void bench_add(const struct bench *bench, const json_t *file, const char *contents)
+{
+	const char *name = starter_name(file), *source = field(file, "source");
+
+	file_write(text("%s/tree/%s", bench->folder, name), contents);
+	if (strncmp(source, "labs/", strlen("labs/")) != 0)
+		file_write(text("%s/tree/%s", bench->folder, source),
+			   text("#line 1 \"%s\"\n%s\n", name, contents));
+}
+
+/* A grader that cannot work must not be taken for a class that has failed. */
+static void try_out(struct bench *bench)
+{
+	const char *output;
+	int status;
+
+	bench_open(bench);
+	output = bench_run(bench, command_of("true"), &status);
+	if (status)
+		error(EXIT_UNGRADED, 0, "%s%s", output,
+		      !bench->isolated ?
+			      "cannot run the tests" :
+			      "Submissions cannot be isolated here, so none was run. It takes bubblewrap 0.7 or later, and leave to make user namespaces.");
+	output = bench_run(bench, command_of("sh", "-c", "\"${CC:-cc}\" --version"), &status);
+	if (status)
+		error(EXIT_UNGRADED, 0,
+		      "%sThere is no C compiler: install gcc or clang, or set CC.", output);
+	folder_remove(bench->folder);
+}
+
+/* A script may have a twin, SCRIPT-prepare, to work on the template. It prints the kernel. */
+static void run_preparation(struct bench *bench)
+{
+	const char *script = text("%s/labs/grader/%s-prepare", bench->template, bench->lab->script);
+	const char *output = text("%s/kernel", folder_scratch());
+	json_t *command = command_of(script), *file;
+	size_t i;
+
+	if (access(script, F_OK))
+		return;
+	json_array_foreach(bench->lab->files, i, file)
+		command_extend(command, field(file, "source"));
+	if (spawn(command, output, false))
+		error(EXIT_UNGRADED, 0, "cannot get the debug kernel ready, so nothing was graded");
+	bench->kernel = strtok(file_read(output), "\n");
+}
+
+/* Once for all submissions, before any of them is read. */
+void bench_prepare(struct bench *bench)
+{
+	spawn_catch_signals();
+	bench->template = text("%s/template", folder_scratch());
+	folder_make(bench->template);
+	folder_make(text("%s/labs", bench->template));
+	copy_into(command_of(course_path("Kbuild"), course_path("common"), course_path("module"),
+			     course_path("scripts"), course_path("userlib")),
+		  bench->template);
+	copy_into(command_of(course_path("labs/grader")), text("%s/labs", bench->template));
+
+	try_out(bench);
+	if (bench->lab->script)
+		run_preparation(bench);
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Grading a folder of submissions, each in a process of its own. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lab.h"
+
+static struct stat results_folder;
+
+static const char *grade_file(size_t number)
+{
+	return text("%s/grade-%zu.json", folder_scratch(), number);
+}
+
+static bool is_submission(const char *folder, const char *name)
+{
+	struct stat status;
+
+	if (*name == '.' || lstat(text("%s/%s", folder, name), &status) ||
+	    (status.st_dev == results_folder.st_dev && status.st_ino == results_folder.st_ino))
+		return false;
+	if (!S_ISDIR(status.st_mode))
+		error(0, 0, "%s is not a folder, so it is not graded", printable(name, true));
+	return S_ISDIR(status.st_mode);
+}
+
+static json_t *list_submissions(const char *folder)
+{
+	json_t *names = json_array();
+	struct dirent **entries;
+	int count = scandir(folder, &entries, NULL, alphasort);
+
+	if (count < 0)
+		error(EXIT_UNGRADED, errno, "cannot read %s", folder);
+	for (int i = 0; i < count; i++)
+		if (is_submission(folder, entries[i]->d_name))
+			command_extend(names, entries[i]->d_name);
+	if (!json_array_size(names))
+		error(EXIT_UNGRADED, 0, "%s has no submissions: it needs a folder for each student",
+		      folder);
+	return names;
+}
+
+static pid_t start(struct bench *bench, const char *folder, const char *name, size_t number)
+{
+	pid_t child = fork();
+
+	if (child < 0)
+		error(EXIT_UNGRADED, errno, "cannot fork");
+	if (!child)
+		_exit(!!json_dump_file(grade_folder(bench, text("%s/%s", folder, name), name),
+				       grade_file(number), 0));
+	return child;
+}
+
+static void grade_all(struct bench *bench, const char *folder, const json_t *names, size_t jobs)
+{
+	size_t count = json_array_size(names);
+	pid_t children[JOBS_MAX] = { 0 };
+	int status;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t slot = i < jobs ? i : spawn_wait(children, jobs, &status);
+
+		children[slot] = start(bench, folder, json_string_value(json_array_get(names, i)),
+				       i);
+	}
+	for (size_t i = 0; i < count && i < jobs; i++)
+		children[spawn_wait(children, jobs, &status)] = 0;
+}
+
+static void save(const char *path, void (*format)(FILE *out, const json_t *grades),
+		 const json_t *grades)
+{
+	FILE *out = fopen(path, "we");
+
+	if (out)
+		format(out, grades);
+	if (!out || ferror(out) || fclose(out))
+		error(EXIT_UNGRADED, errno, "cannot write %s", path);
+}
+
+/* Returns the exit status: 0 if every submission got a grade, whatever the grades are. */
+int class_grade(struct bench *bench, const char *folder, const char *results, size_t jobs)
+{
+	json_t *grades = json_array(), *names, *each;
+	size_t i;
+
+	stat(results, &results_folder);
+	names = list_submissions(folder);
+	bench->isolated = true;
+	bench->hidden[0] = folder;
+	bench->hidden[1] = results;
+	bench_prepare(bench);
+	folder_make(results);
+	folder_make(text("%s/gradescope", results));
+	grade_all(bench, folder, names, jobs < JOBS_MAX ? jobs : JOBS_MAX);
+
+	json_array_foreach(names, i, each) {
+		const char *name = json_string_value(each);
+		const char *own = text("%s/gradescope/%s", results, name);
+		json_t *grade = json_load_file(grade_file(i), 0, NULL);
+
+		if (!grade) {
+			/* An earlier run's result must not pass for this one's. */
+			unlink(text("%s/results.json", own));
+			error(0, 0, "%s could not be graded", printable(name, true));
+			continue;
+		}
+		folder_make(own);
+		save(text("%s/results.json", own), format_gradescope, json_pack("[O]", grade));
+		printf("%2zu/%zu  %s\n", grade_passes(grade), json_array_size(bench->lab->tests),
+		       field(grade, "name"));
+		json_array_append_new(grades, grade);
+	}
+	save(text("%s/results.tap", results), format_tap, grades);
+	save(text("%s/results.xml", results), format_junit, grades);
+	return json_array_size(grades) == json_array_size(names) ? EXIT_SUCCESS : EXIT_UNGRADED;
+}

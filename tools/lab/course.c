@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Finding the labs, in ../share/tutex/course from the command. */
+#include <dirent.h>
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lab.h"
+
+#define LABS_MAX 100
+
+const char *course_prefix(void)
+{
+	static const char *prefix;
+
+	if (!prefix) {
+		char *program = realpath("/proc/self/exe", NULL);
+
+		if (!program)
+			error(EXIT_UNGRADED, errno, "cannot find this program's own file");
+		prefix = dirname(dirname(program));
+	}
+	return prefix;
+}
+
+const char *course_path(const char *path)
+{
+	return text("%s/share/tutex/course/%s", course_prefix(), path);
+}
+
+/* A lab's folder is named like 03-futex. */
+static int is_lab(const struct dirent *entry)
+{
+	return strspn(entry->d_name, "0123456789") == 2 && entry->d_name[2] == '-';
+}
+
+static struct lab load(const char *entry)
+{
+	const char *folder = course_path(text("labs/%s", entry));
+	json_error_t problem;
+	json_t *json = json_load_file(text("%s/lab.json", folder), 0, &problem);
+
+	if (!json)
+		error(EXIT_UNGRADED, 0, "%s/lab.json:%d: %s", folder, problem.line, problem.text);
+	return (struct lab){
+		.name = entry + 3,
+		.title = field(json, "title"),
+		.folder = folder,
+		.number = (int)strtol(entry, NULL, 10),
+		.files = json_object_get(json, "files"),
+		.reading = json_object_get(json, "reading"),
+		.tests = json_object_get(json, "tests"),
+		.script = field(json, "script"),
+		.arguments = json_object_get(json, "arguments"),
+	};
+}
+
+const struct lab *course_labs(size_t *count)
+{
+	static struct lab labs[LABS_MAX];
+	static struct dirent **entries;
+	int found = scandir(course_path("labs"), &entries, is_lab, alphasort);
+
+	if (found <= 0)
+		error(EXIT_UNGRADED, 0, "%s has no labs: build or install tutex again",
+		      course_path("labs"));
+	for (*count = 0; *count < (size_t)found && *count < LABS_MAX; ++*count)
+		labs[*count] = load(entries[*count]->d_name);
+	return labs;
+}
+
+/* By its name or its number. */
+const struct lab *course_find(const char *name)
+{
+	size_t count;
+	const struct lab *labs = course_labs(&count);
+
+	for (const struct lab *lab = labs; lab < labs + count; lab++)
+		if (!strcmp(name, lab->name) || !strcmp(name, text("%d", lab->number)))
+			return lab;
+	error(0, 0, "there is no lab named '%.40s': see 'tutex lab list'", printable(name, true));
+	exit(EXIT_UNGRADED);
+}

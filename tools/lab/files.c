@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Files and folders. What goes wrong with ours ends the command; with a student's, it is told. */
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lab.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Kbuild cannot work in a path that has one of these. */
+#define AWKWARD " \t\n:,=;&()#%$'\"\\"
+
+char *file_read(const char *path)
+{
+	char *contents = text_of_file(path, SUBMISSION_MAX, NULL);
+
+	if (!contents)
+		error(EXIT_UNGRADED, errno, "cannot read %s", path);
+	return contents;
+}
+
+static char *without_windows_marks(char *contents)
+{
+	const char *from = contents + (strncmp(contents, BYTE_ORDER_MARK, 3) ? 0 : 3);
+	char *to = contents;
+
+	for (; *from; from++)
+		if (*from != '\r' || from[1] != '\n')
+			*to++ = (char)(*from == '\r' ? '\n' : *from);
+	*to = 0;
+	return contents;
+}
+
+static char *read_text(int fd, const char **problem)
+{
+	size_t size;
+	char *contents = text_of_file(text("/proc/self/fd/%d", fd), SUBMISSION_MAX + 1, &size);
+
+	if (!contents)
+		*problem = text("cannot be read: %m");
+	else if (size > SUBMISSION_MAX)
+		*problem = "is larger than 1 MiB";
+	else if (strlen(contents) != size)
+		*problem = "is not plain text: if it was saved as UTF-16, save it as UTF-8";
+	else
+		return without_windows_marks(contents);
+	return NULL;
+}
+
+/* NULL with a *@problem if it is no good. A link is refused, since it could lead to any file. */
+char *file_read_submitted(const char *folder, const char *name, const char **problem)
+{
+	int fd = open(text("%s/%s", folder, name), O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	char *contents = NULL;
+	struct stat status;
+
+	*problem = NULL;
+	if (fd < 0 || fstat(fd, &status))
+		*problem = errno == ENOENT ? "is missing" : text("cannot be read: %m");
+	else if (!S_ISREG(status.st_mode))
+		*problem = "must be a plain file, not a link or a folder";
+	else
+		contents = read_text(fd, problem);
+
+	if (fd >= 0)
+		close(fd);
+	return contents;
+}
+
+void file_write(const char *path, const char *contents)
+{
+	FILE *file = fopen(path, "we");
+
+	if (!file || fputs(contents, file) < 0 || fclose(file))
+		error(EXIT_UNGRADED, errno, "cannot write %s", path);
+}
+
+void folder_make(const char *path)
+{
+	if (mkdir(path, 0777) && errno != EEXIST)
+		error(EXIT_UNGRADED, errno, "cannot make the folder %s", path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+	remove(path);
+	return 0;
+}
+
+void folder_remove(const char *path)
+{
+	nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+static char *scratch;
+static pid_t scratch_owner;
+
+static void remove_scratch(void)
+{
+	if (getpid() == scratch_owner)
+		folder_remove(scratch);
+}
+
+/* A private folder, which goes when the command ends. */
+const char *folder_scratch(void)
+{
+	const char *parent = getenv("TMPDIR");
+
+	if (scratch)
+		return scratch;
+	if (!parent || *parent != '/' || strpbrk(parent, AWKWARD))
+		parent = "/tmp";
+	scratch = text("%s/tutex-lab.XXXXXX", parent);
+	if (!mkdtemp(scratch))
+		error(EXIT_UNGRADED, errno, "cannot make a folder in %s", parent);
+	scratch_owner = getpid();
+	atexit(remove_scratch);
+	return scratch;
+}

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* From one folder of work to its grade. */
+#include <string.h>
+
+#include "lab.h"
+
+#define OUTPUT_MAX 12000
+
+static bool concerns(const json_t *test, const json_t *file)
+{
+	return !field(test, "file") || !strcmp(field(test, "file"), starter_name(file));
+}
+
+/* Put the files on the bench. Returns, by name, what is wrong with those that cannot be run. */
+static json_t *take_in(const struct bench *bench, const char *folder)
+{
+	json_t *problems = json_object(), *file;
+	size_t i;
+
+	json_array_foreach(bench->lab->files, i, file) {
+		const char *name = starter_name(file), *problem;
+		const char *contents = file_read_submitted(folder, name, &problem);
+		json_int_t most = json_integer_value(json_object_get(file, "most_changes"));
+
+		if (!contents)
+			problem = text("%s %s.\n", name, problem);
+		else if (most)
+			problem = judge_by_changes(file, contents, most);
+
+		bench_add(bench, file, contents ?: "");
+		if (problem)
+			json_object_set_new(problems, name, text_to_json(problem));
+	}
+	return problems;
+}
+
+static const char *judge(const struct bench *bench, const json_t *test, const json_t *problems)
+{
+	json_t *file;
+	size_t i;
+
+	json_array_foreach(bench->lab->files, i, file)
+		if (concerns(test, file) && field(problems, starter_name(file)))
+			return field(problems, starter_name(file));
+	return bench->lab->script ? judge_by_script(bench, test) : judge_by_checker(bench, test);
+}
+
+static json_t *result_of(const json_t *test, const char *failure)
+{
+	const char *output = failure ? text("%.*s", OUTPUT_MAX, failure) : "";
+
+	if (strlen(output) == OUTPUT_MAX)
+		output = text("%s\n(The rest is left out.)\n", output);
+	return json_pack("{s:s, s:s, s:b, s:s}", "name", field(test, "name"), "about",
+			 field(test, "about"), "passed", !failure, "output",
+			 printable(output, false));
+}
+
+json_t *grade_folder(struct bench *bench, const char *folder, const char *name)
+{
+	json_t *results = json_array(), *problems, *test;
+	size_t i;
+
+	bench_open(bench);
+	problems = take_in(bench, folder);
+	json_array_foreach(bench->lab->tests, i, test)
+		json_array_append_new(results, result_of(test, judge(bench, test, problems)));
+	folder_remove(bench->folder);
+
+	return json_pack("{s:s, s:s, s:o}", "name", printable(name, true), "lab", bench->lab->name,
+			 "tests", results);
+}
+
+size_t grade_passes(const json_t *grade)
+{
+	size_t passes = 0, i;
+	json_t *test;
+
+	json_array_foreach(json_object_get(grade, "tests"), i, test)
+		passes += json_is_true(json_object_get(test, "passed"));
+	return passes;
+}
+
+bool grade_is_full(const json_t *grade)
+{
+	return grade_passes(grade) == json_array_size(json_object_get(grade, "tests"));
+}

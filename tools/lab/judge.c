@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The three ways to decide a test. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lab.h"
+
+#define ABORTS "aborts: "
+
+/* How a grader's script ends. After either of these, what it printed is for the student. */
+enum {
+	SCRIPT_DOES_NOT_COMPILE = 10,
+	SCRIPT_CRASHED = 11
+};
+
+/* Tests that have the same command share one run of it. A process grades only one submission. */
+static const char *run_once(const struct bench *bench, json_t *command, int *status)
+{
+	static const char *output;
+	static json_t *last;
+	static int last_status;
+
+	if (!json_equal(command, last))
+		output = bench_run(bench, command, &last_status);
+	last = command;
+	*status = last_status;
+	return output;
+}
+
+/* By tutex check */
+
+static bool is_wanted(const json_t *value, const json_t *wanted)
+{
+	if (!json_is_array(wanted))
+		return json_equal(value, wanted);
+	return json_integer_value(value) >= json_integer_value(json_array_get(wanted, 0)) &&
+	       json_integer_value(value) <= json_integer_value(json_array_get(wanted, 1));
+}
+
+static const char *tell_measure(const char *key, const json_t *value)
+{
+	static const char *const counts[][2] = {
+		{ "lock_kernel_entries", "System calls in a lock that nobody contends" },
+		{ "unlock_kernel_entries", "System calls in an unlock that nobody waits for" },
+		{ "spins_before_sleep", "Turns of a loop before a waiter's first sleep" },
+		{ "overtakes", "Times that a greedy rival overtook one waiter (we stop at 200)" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		if (!strcmp(key, counts[i][0]))
+			return text("%s: %lld.\n", counts[i][1], json_integer_value(value));
+	return text("While the owner is stalled, a waiter %s.\n", json_string_value(value));
+}
+
+static const char *judge_measures(const json_t *measures, json_t *wants)
+{
+	const char *told = NULL, *key;
+	json_t *wanted;
+
+	json_object_foreach(wants, key, wanted) {
+		const json_t *value = json_object_get(measures, key);
+
+		if (!is_wanted(value, wanted))
+			told = text("%s%s", told ?: "", tell_measure(key, value));
+	}
+	return told;
+}
+
+/* What tutex_die() was told, if that is how @story ends. */
+static const char *last_words(const json_t *story)
+{
+	const char *step = field(json_array_get(story, json_array_size(story) - 1), "text");
+
+	return step && !strncmp(step, ABORTS, strlen(ABORTS)) ? step + strlen(ABORTS) : NULL;
+}
+
+/* The checker's first line names our file, and its last an option that we do not take. */
+static const char *tell_fault(const json_t *verdict)
+{
+	const char *words = last_words(json_object_get(verdict, "story"));
+	const char *steps = strchrnul(field(verdict, "text") ?: "", '\n');
+	const char *end = strstr(steps, "\nTo run this schedule") ?: strchr(steps, 0);
+
+	if (words && strstr(words, NOT_WRITTEN))
+		return text("%s.\n", words);
+	return text("Fault: %s%.*s", words ?: field(verdict, "message"), (int)(end - steps), steps);
+}
+
+const char *judge_by_checker(const struct bench *bench, const json_t *test)
+{
+	json_t *command = command_of("tutex", "check", "--json", "--measure", "-Iuserlib/include",
+				     "-Icommon");
+	const char *output, *verdict;
+	json_t *json;
+	int status;
+
+	json_array_extend(command, json_object_get(test, "check"));
+	output = run_once(bench, command, &status);
+	json = json_loads(output, 0, NULL);
+	verdict = field(json, "verdict");
+	if (!verdict)
+		error(EXIT_UNGRADED, 0, "tutex check gave no verdict (status %d): %s", status,
+		      printable(output, false));
+
+	if (!strcmp(verdict, "pass"))
+		return judge_measures(json_object_get(json, "measures"),
+				      json_object_get(test, "want"));
+	if (!strcmp(verdict, "fault"))
+		return tell_fault(json);
+	return text("Your code could not be run: %s.\n\n%s", field(json, "message"),
+		    field(json, "details") ?: "");
+}
+
+/* By a script, which prints each case's remarks after "# ", then "ok CASE" or "not ok CASE" */
+
+const char *judge_by_script(const struct bench *bench, const json_t *test)
+{
+	json_t *command = command_of(text("labs/grader/%s", bench->lab->script));
+	const char *output, *remarks = "", *name = field(test, "case");
+	char *lines, *line;
+	int status;
+
+	json_array_extend(command, bench->lab->arguments);
+	output = run_once(bench, command, &status);
+	if (status == SCRIPT_DOES_NOT_COMPILE)
+		return text("Your code could not be run: it does not compile.\n\n%s", output);
+	if (status == SCRIPT_CRASHED)
+		return output;
+
+	for (lines = text("%s", output); !status && (line = strsep(&lines, "\n"));) {
+		if (!strcmp(line, text("ok %s", name)))
+			return NULL;
+		if (!strcmp(line, text("not ok %s", name)))
+			return remarks;
+		remarks = strncmp(line, "# ", 2) ? "" : text("%s%s\n", remarks, line + 2);
+	}
+	error(0, 0, "the grader did not run %s (status %d): %s", name, status,
+	      printable(output, false));
+	exit(EXIT_UNGRADED);
+}
+
+/* By how much of the starter is left */
+
+static char *without_spaces(const char *string)
+{
+	char *result = text("%s", string), *to = result;
+
+	for (; *string; string++)
+		if (!isspace((unsigned char)*string))
+			*to++ = *string;
+	*to = 0;
+	return result;
+}
+
+const char *judge_by_changes(const json_t *file, const char *contents, size_t most)
+{
+	const char *kept = without_spaces(contents);
+	char *lines = starter_text(file), *line;
+	size_t changed = 0;
+
+	while ((line = strsep(&lines, "\n"))) {
+		const char *code = without_spaces(line);
+		bool comment = *code == '/' || *code == '*';
+
+		changed += !comment && !strstr(kept, code);
+	}
+	if (changed <= most)
+		return NULL;
+	return text("%zu lines of the starter are changed or gone, and the limit is %zu.\n"
+		    "Mend this lock, and do not put another in its place.\n",
+		    changed, most);
+}

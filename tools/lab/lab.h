@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* tutex lab: the course. labs/README.md says how a lab is described. */
+#ifndef LAB_LAB_H
+#define LAB_LAB_H
+
+#include <error.h>
+
+#include "../check/check.h"
+
+/* The exit status when there is no grade. 0 is a pass and 1 a failure. */
+#define EXIT_UNGRADED 2
+
+/* The file by which a student's folder names its lab. */
+#define NAME_FILE "lab.txt"
+
+/* What a function that was cut out says when it is called. */
+#define NOT_WRITTEN "is not written yet"
+
+#define SUBMISSION_MAX (1 << 20)
+#define JOBS_MAX 256
+
+struct lab {
+	const char *name, *title;
+	const char *folder;
+	int number;
+	json_t *files, *reading, *tests;
+	const char *script; /* runs all the tests; without one, tutex check runs each */
+	json_t *arguments; /* of the script */
+};
+
+static inline const char *field(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
+/* course.c */
+const char *course_prefix(void);
+const char *course_path(const char *path);
+const struct lab *course_labs(size_t *count);
+const struct lab *course_find(const char *name);
+
+/* starter.c. @file is one of a lab's files. */
+const char *starter_name(const json_t *file);
+char *starter_text(const json_t *file);
+void starter_write(const struct lab *lab, const char *folder, bool solved);
+
+/* files.c */
+char *file_read(const char *path);
+char *file_read_submitted(const char *folder, const char *name, const char **problem);
+void file_write(const char *path, const char *contents);
+void folder_make(const char *path);
+const char *folder_scratch(void);
+void folder_remove(const char *path);
+
+/* spawn.c. A command is a JSON array, which only serves as a list that grows. */
+#define command_of(...) command_extend(json_array(), __VA_ARGS__)
+#define command_extend(command, ...) command_push(command, (const char *[]){ __VA_ARGS__, NULL })
+json_t *command_push(json_t *command, const char *const words[]);
+void spawn_catch_signals(void);
+int spawn(const json_t *command, const char *output, bool errors_too);
+size_t spawn_wait(const pid_t children[], size_t count, int *status);
+
+/* bench.c: where a submission is built and run. */
+struct bench {
+	const struct lab *lab;
+	bool isolated;
+	const char *hidden[2]; /* folders with other students' work, or NULL */
+	const char *template; /* all that is the same for every submission */
+	const char *kernel; /* the debug kernel's folder, if the lab boots it */
+	const char *folder; /* of the submission in hand */
+};
+
+void bench_prepare(struct bench *bench);
+void bench_open(struct bench *bench);
+void bench_add(const struct bench *bench, const json_t *file, const char *contents);
+char *bench_run(const struct bench *bench, json_t *command, int *status);
+
+/*
+ * grade.c. A grade is { "name", "lab", "tests": [{ "name", "about", "passed", "output" }] },
+ * and all its strings are printable UTF-8.
+ */
+json_t *grade_folder(struct bench *bench, const char *folder, const char *name);
+size_t grade_passes(const json_t *grade);
+bool grade_is_full(const json_t *grade);
+
+/* judge.c. Each returns NULL for a pass, or else what to tell the student. */
+const char *judge_by_checker(const struct bench *bench, const json_t *test);
+const char *judge_by_script(const struct bench *bench, const json_t *test);
+const char *judge_by_changes(const json_t *file, const char *contents, size_t most);
+
+/* formats.c. @grades is an array. */
+char *printable(const char *string, bool one_line);
+void format_text(FILE *out, const json_t *grades);
+void format_tap(FILE *out, const json_t *grades);
+void format_junit(FILE *out, const json_t *grades);
+void format_gradescope(FILE *out, const json_t *grades);
+
+/* class.c */
+int class_grade(struct bench *bench, const char *folder, const char *results, size_t jobs);
+
+#endif /* LAB_LAB_H */

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* A starter is a real source, with functions cut out of it or a fault planted in it. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lab.h"
+
+#define STUB                                                        \
+	"\t/* Your code goes here, in place of the next line. */\n" \
+	"\t%s(\"%s() " NOT_WRITTEN "\");\n"
+
+static char *replace(const char *source, const char *from, const char *to, const char *with)
+{
+	return text("%.*s%s%s", (int)(from - source), source, with, to);
+}
+
+/* In kernel style, a definition starts in the margin and its braces stand there alone. */
+static const char *body_of(const char *source, const char *function)
+{
+	const char *call = text("%s(", function);
+
+	for (const char *at = source; (at = strstr(at + 1, call));) {
+		const char *newline = memrchr(source, '\n', at - source);
+		const char *brace = at + strcspn(at, ";{");
+
+		if (newline && !strchr(" \t/#", newline[1]) && strchr(" *\n", at[-1]) &&
+		    !strncmp(brace - 1, "\n{\n", 3))
+			return brace + 2;
+	}
+	return NULL;
+}
+
+static char *cut(const char *path, const char *source, const char *function)
+{
+	const char *body = body_of(source, function);
+	const char *end = body ? strstr(body - 1, "\n}\n") : NULL;
+	bool user_space = !strncmp(path, "userlib/", strlen("userlib/"));
+
+	if (!end)
+		error(EXIT_UNGRADED, 0, "the course is out of date: %s has no %s()", path,
+		      function);
+	return replace(source, body, end + 1,
+		       text(STUB, user_space ? "tutex_die" : "panic", function));
+}
+
+static char *plant(const char *path, const char *source, const char *right, const char *wrong)
+{
+	const char *at = strstr(source, right);
+
+	if (!at || strstr(at + 1, right))
+		error(EXIT_UNGRADED, 0, "the course is out of date: %s must have '%s' just once",
+		      path, right);
+	return replace(source, at, at + strlen(right), wrong);
+}
+
+const char *starter_name(const json_t *file)
+{
+	return basename(field(file, "source"));
+}
+
+char *starter_text(const json_t *file)
+{
+	const char *path = field(file, "source");
+	char *source = file_read(course_path(path));
+	json_t *each;
+	size_t i;
+
+	json_array_foreach(json_object_get(file, "cut"), i, each)
+		source = cut(path, source, json_string_value(each));
+	json_array_foreach(json_object_get(file, "plant"), i, each)
+		source = plant(path, source, field(each, "right"), field(each, "wrong"));
+	return source;
+}
+
+/* Whatever has that name already, even a dangling link, is left alone. */
+static void offer(const char *folder, const char *name, const char *contents)
+{
+	const char *path = text("%s/%s", folder, name);
+	FILE *file = fopen(path, "wxe");
+
+	if (!file && errno == EEXIST) {
+		printf("  kept   %s\n", path);
+		return;
+	}
+	if (!file || fputs(contents, file) < 0 || fclose(file)) {
+		int cause = errno;
+
+		/* Half a file would be kept by the next start. */
+		if (file)
+			unlink(path);
+		error(EXIT_UNGRADED, cause, "cannot write %s", path);
+	}
+	printf("  wrote  %s\n", path);
+}
+
+/* Writes the files that @folder lacks. */
+void starter_write(const struct lab *lab, const char *folder, bool solved)
+{
+	json_t *each;
+	size_t i;
+
+	folder_make(folder);
+	offer(folder, NAME_FILE, text("%s\n", lab->name));
+	offer(folder, "README.md", file_read(text("%s/README.md", lab->folder)));
+	offer(folder, "HINTS.md", file_read(text("%s/HINTS.md", lab->folder)));
+	json_array_foreach(lab->files, i, each)
+		offer(folder, starter_name(each),
+		      solved ? file_read(course_path(field(each, "source"))) : starter_text(each));
+
+	json_array_foreach(lab->reading, i, each) {
+		const char *path = json_string_value(each);
+
+		folder_make(text("%s/given", folder));
+		offer(folder, text("given/%s", basename(path)), file_read(course_path(path)));
+	}
+}
