@@ -38,7 +38,7 @@ export function paintArrows(lanes) {
 function paintWake(lanes, { from, to, tail, head, inferred }) {
 	const side = Math.sign(to.row - from.row);
 
-	if (to.row >= 0) {
+	if (to.row >= 0 && (lanes.shows(from) || lanes.shows(to))) {
 		paintArrow(
 			lanes.pen,
 			[lanes.place(tail), lanes.middleOf(from) + side * 4],
@@ -61,7 +61,7 @@ export function paintWait(lanes) {
 
 	if (!wait) return;
 	const [left, right] = [wait.first, wait.last].map(event => lanes.place(recording.time(event)));
-	const y = lanes.middleOf(wait.lane) + lanes.rowHeight / 2 - 10;
+	const y = lanes.middleOf(wait.lane) + lanes.rowHeight / 3;
 	const label = `waits ${duration(recording, recording.length(wait))}`;
 
 	pen.font = "bold 14px system-ui, sans-serif";

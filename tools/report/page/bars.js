@@ -41,7 +41,7 @@ function paintTrack(lanes, lane, bar) {
 
 		// A hair's gap keeps one hold from merging with the next.
 		paintBar(pen, bar, x, y, Math.max(width > 3 ? width - 1 : width, 1.5));
-		if (bar.label && width > 60) {
+		if (bar.label && track.locks[i] >= 0 && width > 60) {
 			const label = `${bar.label.verb} ${lanes.recording.lockName(track.locks[i])}`;
 
 			pen.fillStyle = bar.label.colour;

@@ -21,6 +21,7 @@ function drawFacts({ metadata, count, lanes }) {
 			fibers && counted(fibers, "fiber"),
 			counted(count, "event"),
 			backend && `${backend} backend`,
+			source === "record" && !metadata.module && "no futex table without the module",
 			kernel && `Linux ${kernel}`,
 			cpus && counted(cpus, emulated ? "emulated CPU" : "CPU"),
 			emulated && "times mean little",
@@ -90,7 +91,7 @@ export function addHeader(view, highlights) {
 		const fault =
 			steps.find(step => recording.shape(step).args.fault) ?? steps[steps.length - 1];
 
-		say({ lead: `The fault: ${verdict.fault}.`, rest: verdict.text })
+		say({ lead: `The fault: ${verdict.fault.replaceAll("-", " ")}.`, rest: verdict.text })
 			.attr("aria-current", true)
 			.on("click", () => view.visit(fault));
 		view.visit(fault);

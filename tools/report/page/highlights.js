@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 // Finds the waits that matter, and tells the story of one.
 import { groupBy, openAt } from "moment";
-import { duration, listed, times } from "words";
+import { counted, duration, listed, times } from "words";
 
 /**
  * Each lock's longest wait, the longest first. Sleeping on a condition or a plain word is
@@ -49,7 +49,9 @@ export function tellingEvent(recording, wait) {
 
 /** @param {Span[]} spans */
 function names(spans) {
-	return listed([...new Set(spans.map(span => span.lane))].map(lane => lane.name));
+	const lanes = [...new Set(spans.map(span => span.lane))];
+
+	return lanes.length > 2 ? counted(lanes.length, "other") : listed(lanes.map(lane => lane.name));
 }
 
 /** @param {Recording} recording @param {Span} wait */

@@ -82,20 +82,17 @@ export class Lanes {
 		return Math.max(-1e4, Math.min(this.x(time), 1e5));
 	}
 
-	revealChosenLane() {
-		const {
-			frame,
-			rowHeight,
-			view: { lane },
-		} = this;
+	/** @param {Lane} lane */
+	shows(lane) {
+		return this.middleOf(lane) > 0 && this.middleOf(lane) < this.frame.clientHeight;
+	}
 
-		if (lane && lane !== this.revealed) {
-			frame.scrollTop = Math.min(
-				lane.row * rowHeight,
-				Math.max(frame.scrollTop, (lane.row + 1) * rowHeight - frame.clientHeight),
-			);
-		}
-		this.revealed = lane;
+	revealChosenLane() {
+		const { frame, view } = this;
+
+		if (view.lane && view.lane !== this.revealed && !this.shows(view.lane))
+			frame.scrollTop += this.middleOf(view.lane) - frame.clientHeight / 2;
+		this.revealed = view.lane;
 	}
 
 	paint() {

@@ -2,21 +2,21 @@
 // A counterexample: its steps as a story, beside the source line of each.
 
 /**
- * Marks one item of a list, and scrolls the list alone to it.
+ * Scrolls a list, and not the page, to one of its items.
  * @param {HTMLElement} list
  * @param {number} index
+ * @param {boolean} isCurrent whether to mark it
  */
-function markCurrent(list, index) {
+function reveal(list, index, isCurrent = true) {
 	const item = list.children[index];
 
 	list.querySelector("[aria-current]")?.removeAttribute("aria-current");
 	if (!(item instanceof HTMLElement)) return;
-	item.setAttribute("aria-current", "true");
-	if (
-		item.offsetTop < list.scrollTop ||
-		item.offsetTop + item.offsetHeight > list.scrollTop + list.clientHeight
-	)
-		list.scrollTop = item.offsetTop - list.clientHeight / 2;
+	const top = item.offsetTop - list.scrollTop;
+
+	if (isCurrent) item.setAttribute("aria-current", "true");
+	if (top < 0 || top + item.offsetHeight > list.clientHeight)
+		list.scrollTop += top - list.clientHeight / 2;
 }
 
 /** @param {View} view */
@@ -73,7 +73,7 @@ function drawSource({ recording, subject }) {
 				.append("b")
 				.text(`◀ ${lane.name}`);
 	}
-	markCurrent(list.node(), current === subject ? line - 1 : -1);
+	reveal(list.node(), line - 1, current === subject);
 }
 
 /** @param {View} view */
@@ -82,6 +82,6 @@ export function addStory(view) {
 	drawSteps(view);
 	view.painters.push(() => {
 		drawSource(view);
-		markCurrent(d3.select("#story ol").node(), view.recording.steps.indexOf(view.subject));
+		reveal(d3.select("#story ol").node(), view.recording.steps.indexOf(view.subject));
 	});
 }

@@ -24,7 +24,7 @@ function fewEnough(queues, lock) {
 /** @param {View} view */
 export function addTables(view) {
 	const { recording } = view;
-	const { buckets, roots, source, module } = recording.metadata;
+	const { buckets, roots } = recording.metadata;
 	const panels = [
 		{
 			id: "#futex",
@@ -45,17 +45,6 @@ export function addTables(view) {
 		return isUsed;
 	});
 
-	if (source === "record" && !module) {
-		d3.select("#futex")
-			.property("hidden", false)
-			.select(".figure")
-			.append("p")
-			.attr("class", "note")
-			.text(
-				"It is in the kernel, and this recording has none of the module's events. " +
-					"Record on the device backend, as root, to see it.",
-			);
-	}
 	view.painters.push(() => {
 		const all = queuesAt(recording, view.event);
 

@@ -72,7 +72,7 @@ function addOverview(view) {
 		.attr("class", "note")
 		.attr("x", 8)
 		.attr("y", 20)
-		.text(`all ${duration(recording, recording.end)}`);
+		.text(recording.countsSteps ? "every step" : `all ${duration(recording, recording.end)}`);
 
 	return (/** @type {number} */ right) => {
 		if (right !== x.range()[1]) {
@@ -130,10 +130,6 @@ export function addTimeline(view) {
 	d3.select("#axis").append("g").attr("transform", "translate(0 27)");
 	now.append("b");
 	now.append("span").attr("class", "event");
-	now.append("span")
-		.attr("class", "note")
-		.attr("id", "thinned")
-		.text(" Zoom in to see every wake.");
 	view.painters.push(() => {
 		lanes.paint();
 		drawAxis(view, lanes.x);
