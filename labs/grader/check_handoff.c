@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The mutex's steps, one at a time: what a search of schedules would pass, though it is slow. */
-#include "no_fibers.h"
-
 #include "../../userlib/mutex.c"
 #include "promise.h"
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Presents the semaphore table to tutex check as a lock. RELEASE holds each release's flags. */
-#include "no_fibers.h"
-
 #include "../../userlib/sema_table.c"
 #include "promise.h"
 

@@ -36,14 +36,14 @@ test_a_submission_cannot_read_solutions_or_others_work() {
 	course=$(dirname "$(command -v tutex)")/../share/tutex/course
 	mkdir class
 	for student in ada copier linker peeker; do
-		starter hybrid "class/$student"
+		starter fiber "class/$student"
 	done
-	cp "$course/userlib/hybrid.c" class/ada
-	echo "#include \"$PWD/class/ada/hybrid.c\"" >class/copier/hybrid.c
-	ln -sf ../ada/hybrid.c class/linker/hybrid.c
-	echo "#include \"$course/userlib/hybrid.c\"" >class/peeker/hybrid.c
-	exits 0 tutex lab grade --lab hybrid --class results class
-	expect summary "$(xargs <out)" '4/4 ada 0/4 copier 0/4 linker 0/4 peeker'
+	cp "$course/userlib/fiber/worker.c" class/ada
+	echo "#include \"$PWD/class/ada/worker.c\"" >class/copier/worker.c
+	ln -sf ../ada/worker.c class/linker/worker.c
+	echo "#include \"$course/userlib/fiber/worker.c\"" >class/peeker/worker.c
+	exits 0 tutex lab grade --lab fiber --class results class
+	expect summary "$(xargs <out)" '9/9 ada 0/9 copier 0/9 linker 0/9 peeker'
 	expect_in results/gradescope/copier/results.json 'No such file'
 	expect_in results/gradescope/linker/results.json 'not a link'
 	expect_in results/gradescope/peeker/results.json 'No such file'

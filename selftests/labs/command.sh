@@ -17,6 +17,10 @@ test_every_lab_starts_with_a_lesson_and_hints() {
 	done < <(grep '^ *[0-9]' out)
 }
 
+test_lessons_call_functions_as_the_sources_define_them() {
+	python3 "$ROOT/selftests/labs/lessons.py" "$ROOT"
+}
+
 # A folder of any release must open in this one, so these names can never change.
 test_the_files_to_edit_keep_their_names() {
 	local name files file
@@ -68,7 +72,7 @@ test_wrong_commands_are_explained() {
 test_windows_files_grade_the_same() {
 	mkdir a b
 	solution spin 'a/my lab'
-	edit 'a/my lab/spin.h' 's/__ATOMIC_ACQUIRE/__ATOMIC_RELAXED/'
+	edit 'a/my lab/spin.h' 's/&unlocked, 1,/\&unlocked, 0,/'
 	fails 'a/my lab' 'spin.h:'
 	mv out unix
 

@@ -5,7 +5,7 @@
  * bench_run(). On an isolated bench that is inside bubblewrap, and sees:
  *
  *     /usr      the host's, less any copy of tutex's sources
- *     /tutex    the command, the checker and the library, without their headers
+ *     /tutex    the command and the checker, without the library's headers
  *     /bench    this submission's bench
  *     /tmp      empty, and the one place that it can write
  */
@@ -45,9 +45,9 @@ static void show_system(json_t *command, const struct bench *bench)
 		bench->hidden[0],
 		bench->hidden[1],
 		folder_scratch(),
-		text("%s/share/tutex", course_prefix()),
-		text("%s/include/tutex", course_prefix()),
-		text("%s/lib/tutex", course_prefix()),
+		text("%s/share/tutex", command_prefix()),
+		text("%s/include/tutex", command_prefix()),
+		text("%s/lib/tutex", command_prefix()),
 		"/usr/share/tutex",
 		"/usr/include/tutex",
 		"/usr/lib/tutex",
@@ -71,7 +71,7 @@ static void show_system(json_t *command, const struct bench *bench)
 
 static json_t *isolation(const struct bench *bench)
 {
-	static const char *const ours[] = { "bin/tutex", "lib/libtutex.a", "lib/tutex/check" };
+	static const char *const ours[] = { "bin/tutex", "lib/tutex/check" };
 	json_t *command = command_of("bwrap", "--unshare-all", "--die-with-parent", "--new-session",
 				     "--cap-drop", "ALL", "--clearenv");
 
@@ -79,16 +79,24 @@ static json_t *isolation(const struct bench *bench)
 	command_extend(command, "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev");
 	command_extend(command, "--size", TMP_BYTES, "--tmpfs", "/tmp");
 	for (size_t i = 0; i < ARRAY_SIZE(ours); i++)
-		command_extend(command, "--ro-bind", text("%s/%s", course_prefix(), ours[i]),
+		command_extend(command, "--ro-bind", text("%s/%s", command_prefix(), ours[i]),
 			       text("/tutex/%s", ours[i]));
 	command_extend(command, "--tmpfs", "/tutex/lib/tutex/check/include", "--remount-ro",
 		       "/tutex/lib/tutex/check/include");
 	if (bench->kernel)
 		command_extend(command, "--ro-bind", bench->kernel, "/kernel", "--dev-bind-try",
-			       "/dev/kvm", "/dev/kvm");
+			       "/dev/kvm", "/dev/kvm", "--dir", "/sys", "--dir", "/run");
 	return command_extend(command, "--ro-bind", text("%s/tree", bench->folder), "/bench",
 			      "--remount-ro", "/dev", "--remount-ro", "/", "--", "/usr/bin/prlimit",
 			      text("--nproc=%d", PROCESSES));
+}
+
+/* The bench's own path would make each grading's output differ. */
+static char *without(char *output, const char *path)
+{
+	for (char *at = output; (at = strstr(at, path));)
+		memmove(at, at + strlen(path), strlen(at + strlen(path)) + 1);
+	return output;
 }
 
 /* Returns all that @command printed. It starts in the bench, with tutex on its PATH. */
@@ -99,19 +107,19 @@ char *bench_run(const struct bench *bench, json_t *command, int *status)
 
 	command_extend(whole, "/usr/bin/env", "-i", "-C");
 	if (bench->isolated)
-		command_extend(whole, "/bench", "PATH=/tutex/bin:/usr/bin:/bin", "PREFIX=/tutex",
-			       "TMPDIR=/tmp", "KDIR=/kernel");
+		command_extend(whole, "/bench", "PATH=/tutex/bin:/usr/bin:/bin", "TMPDIR=/tmp",
+			       "KDIR=/kernel");
 	else
-		command_extend(whole, text("%s/tree", bench->folder),
-			       text("PATH=%s/bin:%s", course_prefix(),
-				    getenv("PATH") ?: "/usr/bin:/bin"),
-			       text("PREFIX=%s", course_prefix()), text("TMPDIR=%s", bench->folder),
-			       text("KDIR=%s", bench->kernel ?: ""));
+		command_extend(
+			whole, text("%s/tree", bench->folder),
+			text("PATH=%s/bin:%s", command_prefix(), getenv("PATH") ?: "/usr/bin:/bin"),
+			text("TMPDIR=%s", bench->folder), text("KDIR=%s", bench->kernel ?: ""));
 	command_extend(whole, "LC_ALL=C", text("CC=%s", getenv("CC") ?: ""));
 	json_array_extend(whole, command);
 
 	*status = spawn(whole, output, true);
-	return file_read(output);
+	return without(file_read(output),
+		       bench->isolated ? "/bench/" : text("%s/tree/", bench->folder));
 }
 
 /* Start on a new submission. */
@@ -178,7 +186,8 @@ void bench_prepare(struct bench *bench)
 	folder_make(bench->template);
 	folder_make(text("%s/labs", bench->template));
 	copy_into(command_of(course_path("Kbuild"), course_path("common"), course_path("module"),
-			     course_path("scripts"), course_path("userlib")),
+			     course_path("scripts"), course_path("userlib"),
+			     course_path("libtutex.a")),
 		  bench->template);
 	copy_into(command_of(course_path("labs/grader")), text("%s/labs", bench->template));
 

@@ -6,15 +6,12 @@ COURSE := $(OUT)/share/tutex/course
 COURSE_PARTS := Kbuild common labs module scripts userlib
 
 # The folders are among the prerequisites, so that a file that is removed goes from the copy too.
-$(COURSE)/Kbuild: $(shell find $(COURSE_PARTS:module=module/.) ! -name '*[ :\#%$$;]*')
-	$(call step,CP) rm -rf $(COURSE)/* && cp -R $(COURSE_PARTS) $(COURSE) && touch $@
+$(COURSE)/Kbuild: $(LIB_STATIC) $(shell find $(COURSE_PARTS:module=module/.) ! -name '*[ :\#%$$;]*')
+	$(call step,CP) rm -rf $(COURSE)/* && cp -R $(COURSE_PARTS) $(LIB_STATIC) $(COURSE) && touch $@
 
 $(OUT)/bin/tutex: | $(COURSE)/Kbuild
 
 .PHONY: install-course
 install-tool: install-course
 install-course: $(COURSE)/Kbuild
-	install -d '$(DESTDIR)$(PREFIX)/share/tutex'
-	rm -rf '$(DESTDIR)$(PREFIX)/share/tutex/course'
-	cp -R $(COURSE) '$(DESTDIR)$(PREFIX)/share/tutex'
-	chmod -R a+rX '$(DESTDIR)$(PREFIX)/share/tutex/course'
+	$(call install_folder,share/tutex/course)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Finding the labs, in ../share/tutex/course from the command. */
 #include <dirent.h>
-#include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,23 +8,9 @@
 
 #define LABS_MAX 100
 
-const char *course_prefix(void)
-{
-	static const char *prefix;
-
-	if (!prefix) {
-		char *program = realpath("/proc/self/exe", NULL);
-
-		if (!program)
-			error(EXIT_UNGRADED, errno, "cannot find this program's own file");
-		prefix = dirname(dirname(program));
-	}
-	return prefix;
-}
-
 const char *course_path(const char *path)
 {
-	return text("%s/share/tutex/course/%s", course_prefix(), path);
+	return text("%s/share/tutex/course/%s", command_prefix(), path);
 }
 
 /* A lab's folder is named like 03-futex. */

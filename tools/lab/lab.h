@@ -34,7 +34,6 @@ static inline const char *field(const json_t *object, const char *key)
 }
 
 /* course.c */
-const char *course_prefix(void);
 const char *course_path(const char *path);
 const struct lab *course_labs(size_t *count);
 const struct lab *course_find(const char *name);
