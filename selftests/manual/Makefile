@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+TEST_PROGS := examples pages completion
+RUN_ON := native
+RUN_ON.examples := native 6.12
+NEEDS := man manual vm
+
+include ../suite.mk

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# shellcheck shell=bash
+# What this suite's scripts share.
+
+. "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
+. "$ROOT/selftests/vm/harness.sh"
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# Prints the subcommands that the sources define.
+commands() {
+	grep -rhoP 'DEFINE_COMMAND\("\K\w+' "$ROOT/tools" | sort
+}
+
+run_all_tests() {
+	local names
+
+	mapfile -t names < <(compgen -A function test_ | sed 's/^test_//')
+	run_tests "$work" "${names[@]}"
+}
