@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-TEST_PROGS := installing
+TEST_PROGS := installing building
 RUN_ON := native
 NEEDS := vm viewer clang
 

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+
+.PHONY: deb
+deb:
+	@scripts/build-packages
