@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* tutex vm: run the copy of scripts/vm that was installed with the module's sources. */
+/* tutex vm: run the copy of scripts/vm that the course has, beside the module's sources. */
 #include <errno.h>
 #include <error.h>
 #include <limits.h>
@@ -14,9 +14,9 @@
 static int vm_main(int argc, char **argv)
 {
 	const char *prefix = command_prefix();
-	char script[PATH_MAX + 32];
+	char script[PATH_MAX + 64];
 
-	snprintf(script, sizeof(script), "%s/share/tutex/vm/scripts/vm", prefix);
+	snprintf(script, sizeof(script), "%s/share/tutex/course/scripts/vm", prefix);
 	if (!setenv("INSTALLED_PREFIX", prefix, 1))
 		execv(script, argv);
 	error(0, errno, "cannot run %s", script);

@@ -4,8 +4,14 @@
  * sequences keep clear of each, and a short script shows that it is real.
  */
 #include <errno.h>
+#include <sys/prctl.h>
 
 #include "differential.h"
+
+#ifndef PR_FUTEX_HASH
+#define PR_FUTEX_HASH 78
+#define PR_FUTEX_HASH_SET_SLOTS 1
+#endif
 
 /* For each sleeper in a WAIT_ANY, a bit for every cell that it may be queued on. */
 static unsigned int reach[SLEEPERS];
@@ -236,6 +242,9 @@ static bool has_shared_bucket(struct world *world, bool shared)
  */
 void avoid_shared_buckets(struct world *futex_world)
 {
+	/* New kernels give a process a table of its own, too small for that. 0 is the global one. */
+	must(!prctl(PR_FUTEX_HASH, PR_FUTEX_HASH_SET_SLOTS, 0, 0, 0) || errno == EINVAL);
+
 	while (has_shared_bucket(futex_world, false) || has_shared_bucket(futex_world, true)) {
 		futex_world->shift += 2 * sizeof(uint32_t);
 		must(futex_world->shift < 1024);
