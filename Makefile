@@ -1,16 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# make run         boot a VM, load the module and climb the lock ladder on it
-# make             the library and the tutex command, in build/
-# make module      tutex.ko for the kernel in KDIR, by default the running one
-# make test        every test; test-newest runs the guests' tests on Debian's newest kernel
-# make coverage    which of the module's lines the tests run
-# make starvation  a page that shows a waiter starving, in build/starvation
-# make soak        the fuzzer, for 20 minutes on the debug kernel
-# make lint        every linter
-# make bench       every comparison with peers
-# make install     into PREFIX, by default /usr/local; uninstall removes it
-# make deb         Debian packages, in build/deb
+# make run          boot a VM, load the module and climb the lock ladder on it
+# make starvation   record one lock that starves a thread and one that does not, as a page
+# make              the library and the tutex command, in build/
+# make module       tutex.ko for the kernel in KDIR, by default the running one
+# make test         every test
+# make test-newest  the guests' tests, on Debian's newest kernel
+# make coverage     which of the module's lines the tests run
+# make soak         the fuzzer, for 20 minutes on the debug kernel
+# make lint         every linter
+# make bench        every comparison with peers
+# make install      into PREFIX, by default /usr/local
+# make uninstall    out of it again
+# make deb          Debian packages, in build/deb
 #
 # Each folder's rules are in its own build.mk.
 
