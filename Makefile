@@ -28,7 +28,7 @@ endif
 
 # This comes first, since the rules below ask the compiler questions.
 ifneq ($(filter-out clean,$(or $(MAKECMDGOALS),all)),)
-ifneq ($(shell scripts/need build && echo met),met)
+ifneq ($(shell scripts/need build $(filter clang,$(CC)) && echo met),met)
 $(error the build needs those packages)
 endif
 endif

@@ -187,7 +187,7 @@ void bench_prepare(struct bench *bench)
 	folder_make(text("%s/labs", bench->template));
 	copy_into(command_of(course_path("Kbuild"), course_path("common"), course_path("module"),
 			     course_path("scripts"), course_path("userlib"),
-			     course_path("libtutex.a")),
+			     text("%s/lib/tutex/course/libtutex.a", command_prefix())),
 		  bench->template);
 	copy_into(command_of(course_path("labs/grader")), text("%s/labs", bench->template));
 

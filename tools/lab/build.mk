@@ -7,13 +7,18 @@ COURSE := $(OUT)/share/tutex/course
 COURSE_PARTS := Kbuild common labs module scripts userlib
 
 # The folders are among the prerequisites, so that a file that is removed goes from the copy too.
-$(COURSE)/Kbuild: $(LIB_STATIC) $(shell find $(COURSE_PARTS:module=module/.) ! -name '*[ :\#%$$;]*')
-	$(call step,CP) rm -rf $(COURSE)/* && cp -R $(COURSE_PARTS) $(LIB_STATIC) $(COURSE) && \
+$(COURSE)/Kbuild: $(shell find $(COURSE_PARTS:module=module/.) ! -name '*[ :\#%$$;]*')
+	$(call step,CP) rm -rf $(COURSE)/* && cp -R $(COURSE_PARTS) $(COURSE) && \
 		chmod -R u+w $(COURSE) && touch $@
 
-$(OUT)/bin/tutex: | $(COURSE)/Kbuild
+# The graders' library is machine code, which has no place in share.
+$(OUT)/lib/tutex/course/libtutex.a: $(LIB_STATIC)
+	$(call step,CP) cp $< $@
+
+$(OUT)/bin/tutex: | $(COURSE)/Kbuild $(OUT)/lib/tutex/course/libtutex.a
 
 .PHONY: install-course
 install-tool: install-course
-install-course: $(COURSE)/Kbuild
+install-course: $(OUT)/bin/tutex
+	$(call install_folder,lib/tutex/course)
 	$(call install_folder,share/tutex/course)
