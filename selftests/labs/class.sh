@@ -7,6 +7,7 @@
 test_names_and_output_stay_text() {
 	local name=$'<b>"Zo\xc3\xab" & co # SKIP\nok 9 \xff\e[0m'
 
+	need_isolation
 	mkdir class class/empty
 	solution flag class/ada
 	starter flag "class/$name"
@@ -33,6 +34,7 @@ test_names_and_output_stay_text() {
 test_a_submission_cannot_read_solutions_or_others_work() {
 	local course
 
+	need_isolation
 	course=$(dirname "$(command -v tutex)")/../share/tutex/course
 	mkdir class
 	for student in ada copier linker peeker; do
@@ -50,6 +52,7 @@ test_a_submission_cannot_read_solutions_or_others_work() {
 }
 
 test_a_submission_cannot_write_outside() {
+	need_isolation
 	solution fiber
 	cat >>fiber/worker.c <<-EOF
 		#include <stdio.h>

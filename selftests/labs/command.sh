@@ -109,17 +109,34 @@ test_a_broken_fiber_gets_a_verdict() {
 	fails fiber 'does not compile'
 }
 
+test_a_signal_leaves_nothing_behind() {
+	local status=0
+
+	solution fiber
+	edit fiber/worker.c 's/tutex_timer_arm(.*/for (;;);/'
+	mkdir tmp
+	TMPDIR=$PWD/tmp tutex lab grade fiber &
+	eventually compgen -G 'tmp/*/*/results'
+	kill $!
+	wait $! || status=$?
+	expect status "$status" 143
+	expect 'left behind' "$(ls tmp)" ''
+}
+
 test_an_installed_copy_works_and_a_stale_cut_is_caught() {
 	local prefix="$PWD/my prefix"
 
 	make -s -C "$ROOT" BUILD="$BUILD" PREFIX="$prefix" install
 	PATH=$prefix/bin:$PATH
 	solution fiber
-	passes fiber --isolate
+	passes fiber
 
 	edit "$prefix/share/tutex/course/userlib/spin.c" 's/lock_slow/lock_slowly/'
 	exits 2 tutex lab start spin
 	expect_in err 'userlib/spin.c has no tutex_spin_lock_slow()'
+
+	need_isolation
+	passes fiber --isolate
 }
 
 run_all

@@ -46,6 +46,12 @@ fails_everything() {
 	expect 'tests passed' "$(grep -c '^ok' out)" 0
 }
 
+# Some containers and distributions forbid user namespaces.
+need_isolation() {
+	bwrap --unshare-all --ro-bind / / --proc /proc --size 4096 --tmpfs /tmp true ||
+		skip 'bubblewrap cannot make a sandbox here'
+}
+
 run_all() {
 	local names
 

@@ -6,6 +6,7 @@
 
 # in_class LAB: grades the folders in "class", all at once.
 in_class() {
+	need_isolation
 	"$SCRIPTS/kernel" debug >/dev/null
 	exits 0 tutex lab grade --lab "$1" --class results class
 }
