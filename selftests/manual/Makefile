@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-TEST_PROGS := examples pages completion
+TEST_PROGS := examples pages completion troubleshooting
 RUN_ON := native
 RUN_ON.examples := native 6.12
 NEEDS := man manual vm
