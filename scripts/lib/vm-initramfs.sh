@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The guest's initramfs: its first process, its drivers, and the job that it is to do.
 
-# relay_program host|guest ARCH: prints the path of that end of the relay, compiled for ARCH.
+# relay_program host|guest|tsc ARCH: prints the path of that program in relay/, compiled for ARCH.
 relay_program() {
 	local dir
 

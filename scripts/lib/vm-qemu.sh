@@ -37,6 +37,9 @@ add_machine() {
 		# An emulated TSC is steady, but fails the kernel's checks on a busy host. Its
 		# replacement would make reading the clock a system call.
 		[[ $2 == kvm ]] || parameters+=(tsc=reliable)
+		# Left to measure its TSC on a busy host, the guest can get a clock that runs fast.
+		[[ $2-$HOST_ARCH != tcg-x86_64 ]] ||
+			parameters+=("tsc_early_khz=$("$(relay_program tsc x86_64)")")
 		# A late CPU would spend a second timing its delay loop. This is near enough.
 		[[ $2 != tcg ]] || parameters+=(lpj=10000000)
 		;;
