@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A baton goes down a line of a thousand fibers. Each waits on a semaphore of
+ * A baton goes down a line of a hundred fibers. Each waits on a semaphore of
  * its own, as a thread would, but it parks and its worker runs the next one.
  */
 #include <error.h>
 #include <stdio.h>
 #include <tutex.h>
 
-#define RUNNERS 1000
+#define RUNNERS 100
 
 /* One for each runner, and the last for the main thread. */
 static tutex_sema_t batons[RUNNERS + 1];
