@@ -28,7 +28,9 @@ update_linker_cache = PATH="$$PATH:/usr/sbin:/sbin"; [ -n '$(DESTDIR)' ] || [ ! 
 
 .PHONY: install uninstall
 
+# Whatever "sudo make install" had to build goes to the build folder's owner.
 install:
+	@[ -O $(OUT) ] || chown -R --from=0 --reference=$(OUT) $(OUT)
 	@$(update_linker_cache)
 	@[ -n '$(DESTDIR)' ] || scripts/need viewer || echo 'Only "tutex report" needs that.' >&2
 
