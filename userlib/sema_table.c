@@ -115,11 +115,16 @@ static bool wake_first(__u64 word, enum tutex_grant grant)
 	return waiter;
 }
 
+bool tutex_table_hand_over(__u64 word)
+{
+	return wake_first(word, TUTEX_TICKET);
+}
+
 int tutex_table_release(const struct tutex_word_args *args)
 {
 	bool shared = args->flags & TUTEX_SHARED;
 
-	if ((args->flags & TUTEX_HANDOFF) && !shared && wake_first(args->word, TUTEX_TICKET))
+	if ((args->flags & TUTEX_HANDOFF) && !shared && tutex_table_hand_over(args->word))
 		return 1;
 	if (!(args->flags & TUTEX_POSTED) && !add_unit(args->word))
 		return -EOVERFLOW;

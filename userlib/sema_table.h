@@ -33,6 +33,9 @@ struct tutex_sema_root *tutex_table_root(__u64 word);
 int tutex_table_acquire(const struct tutex_acquire_args *args);
 int tutex_table_release(const struct tutex_word_args *args);
 
+/* Give the first waiter on a private @word a ticket. False, with nothing done, if there is none. */
+bool tutex_table_hand_over(__u64 word);
+
 /* A futex for fibers: park the caller if *@args->word holds @expected. 0 or -ETIMEDOUT. */
 int tutex_table_wait(const struct tutex_acquire_args *args, uint32_t expected);
 void tutex_table_wake(__u64 word, int count);

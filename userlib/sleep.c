@@ -128,8 +128,14 @@ static int release(uint32_t *units, unsigned int flags)
 	}
 
 	if (tutex_backend() == TUTEX_BACKEND_DEVICE && tutex_threads_may_sleep_on(units, flags)) {
-		int woken = tutex_call(TUTEX_IOC_RELEASE, &args);
+		int woken;
 
+		/* With no waiter of its own, the module would leave the unit for anyone to take. */
+		if ((flags & TUTEX_HANDOFF) && fibers_may_wait(flags) &&
+		    !tutex_waiters(units, TUTEX_SEMAPHORE) && tutex_table_hand_over(args.word))
+			return 1;
+
+		woken = tutex_call(TUTEX_IOC_RELEASE, &args);
 		if (woken || !fibers_may_wait(flags))
 			return woken;
 		args.flags = TUTEX_POSTED;

@@ -148,6 +148,36 @@ TEST(threads_and_fibers_stand_in_one_queue)
 	EXPECT_EQ(0U, sema.both);
 }
 
+static void *hand_off_and_barge(void *sema)
+{
+	must(tutex_sema_handoff(sema) == 0);
+	must(!tutex_sema_tryacquire(sema));
+	return NULL;
+}
+
+/* A root counts its threads in the kernel, but not the words that they sleep on. */
+TEST(a_thread_asleep_on_another_word_spoils_no_handoff)
+{
+	static tutex_sema_t semas[100 * TUTEX_SEMA_ROOTS];
+	tutex_sema_t *neighbour = &semas[1];
+	struct call bystander;
+	tutex_fiber_t *fiber;
+
+	while (tutex_table_root((uintptr_t)neighbour) != tutex_table_root((uintptr_t)semas))
+		neighbour++;
+	call_start(&bystander, acquire_as_thread, neighbour);
+	ASSERT_TRUE(await_queue(neighbour, TUTEX_SEMAPHORE, 1));
+
+	start_workers(1);
+	fiber = spawn(acquire, semas);
+	ASSERT_TRUE(eventually(parked_on(semas) == 1));
+	in_fiber(hand_off_and_barge, semas);
+	join(fiber);
+
+	release(neighbour);
+	call_finish(&bystander);
+}
+
 /* A turn goes round threads and fibers alike. One lost wakeup would stop it. */
 #define SEATS 6
 #define LAPS 100
