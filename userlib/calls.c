@@ -193,11 +193,7 @@ int tutex_watch_disarm(int watch)
 
 int tutex_semacquire(uint32_t *word, const struct timespec *deadline, unsigned int flags)
 {
-	struct tutex_acquire_args args = {
-		.word = (uintptr_t)word,
-		.deadline = tutex_deadline_of(deadline),
-		.flags = tutex_timed_flags(deadline, flags),
-	};
+	struct tutex_acquire_args args = tutex_acquire_args_of(word, deadline, flags);
 
 	return tutex_call(TUTEX_IOC_ACQUIRE, &args);
 }

@@ -21,6 +21,17 @@ static inline unsigned int tutex_timed_flags(const struct timespec *deadline, un
 	return deadline ? flags | TUTEX_TIMED : flags & ~TUTEX_TIMED;
 }
 
+static inline struct tutex_acquire_args tutex_acquire_args_of(const uint32_t *word,
+							      const struct timespec *deadline,
+							      unsigned int flags)
+{
+	return (struct tutex_acquire_args){
+		.word = (uintptr_t)word,
+		.deadline = tutex_deadline_of(deadline),
+		.flags = tutex_timed_flags(deadline, flags),
+	};
+}
+
 /* A lock checks this before it changes anything, so that its sleeps cannot be refused. */
 static inline bool tutex_lock_deadline_valid(const struct timespec *deadline, unsigned int flags)
 {

@@ -20,9 +20,9 @@ static inline int tutex_sleep_on(const uint32_t *word, uint32_t expected,
 }
 
 /*
- * A fiber cannot sleep in the kernel without stopping its thread, so in those
- * two it polls the word. In this one it parks. So a waker has two
- * kinds of waiter to see to, and is spared the kernel if no thread is there.
+ * A fiber cannot sleep in the kernel without stopping its thread, so in the calls
+ * above it polls the word. In tutex_sleep_or_park() it parks. Its waker must then
+ * unpark fibers as well as wake threads, but may skip the kernel if none is there.
  */
 int tutex_sleep_or_park(const uint32_t *word, uint32_t expected, const struct timespec *deadline,
 			unsigned int flags);
