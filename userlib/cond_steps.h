@@ -18,6 +18,7 @@ struct tutex_cond_visit {
 	uint64_t kernel_entries; /* as they were on leaving */
 };
 
+/* Call with the lock held: two that entered at once could be counted as one. */
 struct tutex_cond_visit tutex_cond_enter(tutex_cond_t *cond);
 
 /* 0 or -ETIMEDOUT. */

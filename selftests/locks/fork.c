@@ -54,7 +54,7 @@ TEST_F(each, child_reuses_a_lock_that_had_waiters)
 	struct lock *lock = lock_new_held(variant->kind, 0);
 	struct call waiters[2];
 
-	/* A reader-writer lock keeps count of them, so its child must set it up again. */
+	/* A reader-writer lock stays claimed by one, so its child must set it up again. */
 	queue_for_turn(&waiters[0], lock, 1);
 	queue_for_turn(&waiters[1], lock, 2);
 	EXPECT_TRUE(child_can(lock->kind == &writer_kind ? start_afresh : unlock_and_reuse, lock,

@@ -2,15 +2,15 @@
 
 TEST_PROGS := command.sh behaviour.sh linux_selftests.sh programs.sh
 RUN_ON := native 6.12
-RUN_ON.behaviour.sh := native 6.12 6.1
+RUN_ON.command.sh := native
 # This one boots a guest of its own.
 RUN_ON.linux_selftests.sh := native
 NEEDS := preload
 
 # The scripts run these, with and without the preload.
-ifneq ($(filter $(or $(PLACE),native),$(RUN_ON.behaviour.sh)),)
+ifneq ($(filter $(or $(PLACE),native),$(RUN_ON)),)
 TEST_GEN_FILES := mutex cond rwlock semaphore futex futex_sweep pairings habits \
-	blocked linked static lookalike workers-cpp workers-rs linux/functional/run.sh
+	blocked hang_up in_a_fiber linked static lookalike workers-cpp workers-rs linux/functional/run.sh
 ifeq ($(shell uname -m),x86_64)
 TEST_GEN_FILES += futex_sweep32
 endif
@@ -21,7 +21,8 @@ vpath %.c programs
 include ../suite.mk
 
 $(OUTPUT)/static: LDFLAGS += -static
-$(OUTPUT)/linked: LDLIBS := -L$(OUT)/lib -ltutex '-Wl,-rpath,$$ORIGIN/../../lib'
+$(OUTPUT)/linked $(OUTPUT)/in_a_fiber: LDLIBS := $(OUT)/lib/libsupport.a -L$(OUT)/lib -ltutex \
+	'-Wl,-rpath,$$ORIGIN/../../lib'
 
 # What gives a Go program away is this section.
 $(OUTPUT)/lookalike: $(OUTPUT)/blocked

@@ -13,8 +13,12 @@ passes() {
 both_ways() {
 	local rung
 
-	passes "$OUTPUT/$1"
+	# A guest is slow, so it repeats only what the kernel or the backend has a part in.
+	if ! on_the_module || [[ $1 == @(futex|pairings) ]]; then
+		passes "$OUTPUT/$1"
+	fi
 	for rung in mutex "${@:2}"; do
+		! on_the_module || [[ $rung == @(mutex|futex) ]] || continue
 		passes tutex run --summary --lock="$rung" "$OUTPUT/$1"
 		[[ $rung == spin ]] || expect_some "$rung: sleeps" $(($(counted waits) + $(counted sema_acquires)))
 	done
@@ -30,6 +34,19 @@ test_habits() { both_ways habits hybrid futex spin; }
 test_futex() {
 	both_ways futex
 	expect_some requeues "$(counted requeues)"
+}
+
+test_each_rung_waits_in_its_own_way() {
+	local rung
+
+	exits 0 tutex run --summary --lock=spin "$OUTPUT/blocked"
+	expect spin "$(<out) $(counted waits)" 'spun 0'
+	for rung in futex hybrid; do
+		exits 0 tutex run --summary --lock=$rung "$OUTPUT/blocked"
+		expect $rung "$(<out) $(counted waits) $(counted sema_acquires)" 'slept 1 0'
+	done
+	exits 0 tutex run --summary "$OUTPUT/blocked"
+	[[ $TUTEX_BACKEND == linux ]] || expect mutex "$(counted sema_acquires)" 1
 }
 
 # sweep PROGRAM

@@ -40,23 +40,17 @@ test_signals_reach_the_program() {
 	expect 'exit status' "$status" 7
 }
 
+# An alarm outlives exec, and a hangup goes to a session's leader alone: to us, not to the child.
+test_signals_from_the_kernel_reach_the_program() {
+	exits 7 "$OUTPUT/hang_up" tutex run --summary sh -c \
+		'trap "exit 7" HUP; echo ready; while :; do sleep 0.05; done'
+	exits 142 perl -e 'alarm 1; exec @ARGV' tutex run --summary sleep 100
+}
+
 test_usage() {
 	exits 2 tutex run
 	exits 2 tutex run --lock=flag true
 	expect_in err "not 'flag'"
-}
-
-test_each_rung_waits_in_its_own_way() {
-	local rung
-
-	exits 0 tutex run --summary --lock=spin "$OUTPUT/blocked"
-	expect spin "$(<out) $(counted waits)" 'spun 0'
-	for rung in futex hybrid; do
-		exits 0 tutex run --summary --lock=$rung "$OUTPUT/blocked"
-		expect $rung "$(<out) $(counted waits) $(counted sema_acquires)" 'slept 1 0'
-	done
-	exits 0 tutex run --summary "$OUTPUT/blocked"
-	[[ $TUTEX_BACKEND == linux ]] || expect mutex "$(counted sema_acquires)" 1
 }
 
 test_children_are_counted() {
@@ -109,6 +103,10 @@ test_a_child_that_escapes_is_reported() {
 test_one_copy_of_the_library() {
 	exits 1 "$OUTPUT/linked"
 	exits 0 tutex run "$OUTPUT/linked"
+}
+
+test_pthread_locks_keep_a_fiber_on_its_thread() {
+	exits 0 tutex run "$OUTPUT/in_a_fiber"
 }
 
 test_installed_in_a_path_with_spaces() {

@@ -10,6 +10,10 @@ PATH=$(dirname "$(command -v tutex)"):/usr/bin:/bin
 # shellcheck source=../vm/harness.sh
 . "$SUITE/../vm/harness.sh"
 
+on_the_module() {
+	[[ $TUTEX_BACKEND == device ]]
+}
+
 # counted ROW [module|Linux]: prints that figure of the summary in "err". Default: the backend's.
 counted() {
 	local side=${2-$TUTEX_BACKEND}

@@ -78,6 +78,35 @@ TEST(deadlines)
 	EXPECT_EQ(0, pthread_mutex_unlock(&mutex));
 }
 
+static bool games_over;
+
+static long wait_without_the_mutex(void *argument)
+{
+	struct game *game = argument;
+
+	while (!__atomic_load_n(&games_over, __ATOMIC_RELAXED))
+		must(pthread_cond_wait(&game->cond, &game->mutex) == EPERM);
+	return 0;
+}
+
+/* One lost signal stops a game. */
+TEST(a_refused_wait_costs_the_others_no_signal)
+{
+	struct game game = { .mutex = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP };
+	struct call stranger;
+
+	if (!rung())
+		SKIP(return, "before 2.41, glibc can lose a signal by itself");
+
+	call_start(&stranger, wait_without_the_mutex, &game);
+	for (int i = 0; i < 10; i++) {
+		game.players = 0;
+		play_on_threads(&game);
+	}
+	__atomic_store_n(&games_over, true, __ATOMIC_RELAXED);
+	call_finish(&stranger);
+}
+
 struct gate {
 	pthread_mutex_t mutex;
 	pthread_cond_t cond;

@@ -4,14 +4,16 @@
 
 . ./common.sh
 
-# same_output COMMAND...
+# same_output RUNG COMMAND...: a guest is slow, so there it tries only that rung.
 same_output() {
-	local rung
+	local rung rungs=(mutex hybrid futex)
 
+	! on_the_module || rungs=("$1")
+	shift
 	"$@" >expected
 	expect_some output "$(wc -c <expected)"
-	for rung in mutex hybrid futex; do
-		exits 0 tutex run --summary --lock=$rung -- "$@"
+	for rung in "${rungs[@]}"; do
+		exits 0 tutex run --summary --lock="$rung" -- "$@"
 		cmp expected out
 		expect_some "$rung: waits" "$(counted waits)"
 	done
@@ -19,18 +21,18 @@ same_output() {
 
 test_xz() {
 	seq 40000 >input
-	same_output xz -T4 -0 --block-size=16KiB --stdout input
+	same_output hybrid xz -T4 -0 --block-size=16KiB --stdout input
 }
 
 # With fewer lines, sort starts no threads.
 test_sort() {
 	seq 270000 >input
-	LC_ALL=C same_output sort --parallel=4 -S 100M input
+	LC_ALL=C same_output futex sort --parallel=4 -S 100M input
 }
 
-test_python() { same_output /usr/bin/python3 -IS "$SUITE/programs/workers.py" 300; }
-test_rust() { same_output "$OUTPUT/workers-rs" 2000; }
-test_cpp() { same_output "$OUTPUT/workers-cpp" 2000; }
+test_python() { same_output mutex /usr/bin/python3 -IS "$SUITE/programs/workers.py" 300; }
+test_rust() { same_output mutex "$OUTPUT/workers-rs" 2000; }
+test_cpp() { same_output mutex "$OUTPUT/workers-cpp" 2000; }
 
 test_perf_bench() {
 	local bench

@@ -32,15 +32,27 @@ static sigset_t signals_to_relay(void)
 	return signals;
 }
 
-/* What the terminal sends has reached the child already, and what the child sends is not for it. */
+/* Would the child have got this signal in our place, and has it not got it anyway? */
+static bool is_meant_for(pid_t child, const siginfo_t *info)
+{
+	if (info->si_code <= SI_USER)
+		return info->si_pid != child;
+
+	/* A terminal signals a whole process group, except that it hangs up on the leader alone. */
+	if (info->si_signo == SIGHUP || info->si_signo == SIGCONT)
+		return getsid(0) == getpid();
+
+	/* An alarm outlives exec, so it may have been set for the program. */
+	return info->si_signo == SIGALRM;
+}
+
 static int relay_until_exit(pid_t child, const sigset_t *signals)
 {
 	siginfo_t info;
 	int status;
 
 	while (waitpid(child, &status, WNOHANG) != child) {
-		if (sigwaitinfo(signals, &info) > 0 && info.si_code <= SI_USER &&
-		    info.si_pid != child)
+		if (sigwaitinfo(signals, &info) > 0 && is_meant_for(child, &info))
 			kill(child, info.si_signo);
 	}
 	return status;

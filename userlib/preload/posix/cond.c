@@ -51,7 +51,7 @@ INTERPOSE int pthread_cond_destroy(pthread_cond_t *cond)
 {
 	if (is_glibcs(cond))
 		return LEAVE_TO_GLIBC(pthread_cond_destroy)(cond);
-	tutex_cond_destroy(ours(cond));
+	AS_THREAD(tutex_cond_destroy(ours(cond)));
 	return 0;
 }
 
@@ -166,8 +166,11 @@ static int wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t cl
 
 	if (!limit_is_valid(clock, abstime))
 		return EINVAL;
+	/* Waiters count themselves in under the mutex. One without it could spoil that count. */
+	if (mutex_refuses_unlock(mutex))
+		return EPERM;
 	if (!is_glibcs(cond))
-		return wait_on_ours(ours(cond), mutex, &limit);
+		return AS_THREAD(wait_on_ours(ours(cond), mutex, &limit));
 	if (!mutex_is_glibcs(mutex))
 		return wait_mixed(cond, mutex, &limit);
 	if (!abstime)

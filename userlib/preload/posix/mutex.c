@@ -7,6 +7,7 @@
  * protocol or can be reached by outsiders have glibc's higher bits set there.
  */
 #include <errno.h>
+#include <linux/futex.h>
 #include <sys/single_threaded.h>
 #include <tutex.h>
 
@@ -18,6 +19,7 @@
 
 #define KIND_TYPE 3U
 #define KIND_SHARED 4U /* means nothing to glibc, which refuses such a mutex with EINVAL */
+#define KIND_ROBUST_OR_INHERITING 0x30U /* glibc's bits */
 #define KIND_DESTROYED (~0U)
 
 struct __attribute__((may_alias)) mutex {
@@ -37,6 +39,8 @@ struct __attribute__((may_alias)) mutex {
 _Static_assert(sizeof(struct mutex) <= sizeof(pthread_mutex_t), "must fit");
 _Static_assert(offsetof(struct mutex, kind) == offsetof(pthread_mutex_t, __data.__kind),
 	       "static initialisers set the kind");
+_Static_assert(offsetof(struct mutex, owner) == offsetof(pthread_mutex_t, __data.__owner),
+	       "is_mine() serves glibc's mutexes too");
 
 bool mutex_is_glibcs(const pthread_mutex_t *mutex)
 {
@@ -109,7 +113,7 @@ static const enum tutex_kind kinds[] = {
 	[RUNG_SPIN] = TUTEX_KIND_SPIN,
 };
 
-static int rung_wait(struct mutex *m, clockid_t clock, const struct timespec *abstime)
+static int wait_on_rung(struct mutex *m, clockid_t clock, const struct timespec *abstime)
 {
 	struct limit limit = limit_of(clock, abstime);
 	const struct timespec *deadline = limit_deadline(&limit);
@@ -126,6 +130,12 @@ static int rung_wait(struct mutex *m, clockid_t clock, const struct timespec *ab
 	default:
 		return -tutex_spin_lock_slow(&m->spin, deadline, limit.flags);
 	}
+}
+
+static __attribute__((noinline)) int rung_wait(struct mutex *m, clockid_t clock,
+					       const struct timespec *abstime)
+{
+	return AS_THREAD(wait_on_rung(m, clock, abstime));
 }
 
 static inline void rung_unlock(struct mutex *m)
@@ -153,6 +163,16 @@ static inline void rung_unlock(struct mutex *m)
 static bool is_mine(struct mutex *m)
 {
 	return tutex_peek(&m->owner) == thread_id();
+}
+
+bool mutex_refuses_unlock(pthread_mutex_t *mutex)
+{
+	struct mutex *m = (struct mutex *)mutex;
+
+	/* These have their owner in the futex word, where the kernel reads it. */
+	if (m->kind & KIND_ROBUST_OR_INHERITING)
+		return (tutex_peek(&mutex->__data.__lock) & FUTEX_TID_MASK) != thread_id();
+	return tracks_owner(m) && !is_mine(m);
 }
 
 static void set_owner(struct mutex *m, pid_t owner)

@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "../../deadline.h"
+#include "../../parking.h"
 
 /* A time limit in the library's terms. Pass it on as limit_deadline(&limit), limit.flags. */
 struct limit {
@@ -68,6 +69,33 @@ static inline void cancellation_end(int old_type)
 {
 	pthread_setcanceltype(old_type, NULL);
 }
+
+static inline struct tutex_fiber *hide_fiber(void)
+{
+	struct tutex_fiber *fiber = tutex_running_fiber();
+
+	tutex_set_running_fiber(NULL);
+	return fiber;
+}
+
+static inline void show_fiber(struct tutex_fiber **fiber)
+{
+	tutex_set_running_fiber(*fiber);
+}
+
+/*
+ * A POSIX lock belongs to a thread, so a fiber that waits for one must not park
+ * and go on in another. While @call runs, the library takes it for its thread.
+ */
+#define AS_THREAD(call)                                                              \
+	({                                                                           \
+		struct tutex_fiber *hidden                                           \
+			__attribute__((cleanup(show_fiber), unused)) = hide_fiber(); \
+		call;                                                                \
+	})
+
+/* Would an unlock of @mutex, ours or glibc's, fail with EPERM? */
+bool mutex_refuses_unlock(pthread_mutex_t *mutex);
 
 /* Is @mutex one that stays with glibc? */
 bool mutex_is_glibcs(const pthread_mutex_t *mutex);

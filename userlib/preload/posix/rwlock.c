@@ -46,26 +46,23 @@ static bool i_am_writer(pthread_rwlock_t *rwlock)
 
 static int read_lock(pthread_rwlock_t *rwlock, struct limit limit)
 {
-	if (tutex_observed() && !i_am_writer(rwlock))
-		return -tutex_rwlock_timedrdlock(for_reading(rwlock), limit_deadline(&limit),
-						 limit.flags);
-	if (tutex_rwlock_tryrdlock(for_reading(rwlock)))
+	if (!tutex_observed() && tutex_rwlock_tryrdlock(for_reading(rwlock)))
 		return 0;
 	if (i_am_writer(rwlock))
 		return EDEADLK;
-	return -tutex_rwlock_rdlock_slow(ours(rwlock), limit_deadline(&limit), limit.flags);
+	return -AS_THREAD(
+		tutex_rwlock_timedrdlock(for_reading(rwlock), limit_deadline(&limit), limit.flags));
 }
 
 static int write_lock(pthread_rwlock_t *rwlock, struct limit limit)
 {
 	int err = 0;
 
-	if (tutex_observed() && !i_am_writer(rwlock)) {
-		err = -tutex_rwlock_timedwrlock(ours(rwlock), limit_deadline(&limit), limit.flags);
-	} else if (!tutex_rwlock_trywrlock(ours(rwlock))) {
+	if (tutex_observed() || !tutex_rwlock_trywrlock(ours(rwlock))) {
 		if (i_am_writer(rwlock))
 			return EDEADLK;
-		err = -tutex_rwlock_wrlock_slow(ours(rwlock), limit_deadline(&limit), limit.flags);
+		err = -AS_THREAD(tutex_rwlock_timedwrlock(ours(rwlock), limit_deadline(&limit),
+							  limit.flags));
 	}
 	if (!err)
 		set_writer(rwlock, thread_id());

@@ -9,6 +9,7 @@
 #include "../../backoff.h"
 #include "../../trace/observer.h"
 #include "../glibc.h"
+#include "posix.h"
 
 #ifdef __x86_64__
 #define FREE 1
@@ -38,7 +39,7 @@ INTERPOSE int pthread_spin_lock(pthread_spinlock_t *lock)
 	while (tutex_peek(lock) != FREE || !take(lock)) {
 		if (!backoff.round)
 			tutex_hook(TUTEX_ON_CONTEND, SPIN, (const void *)lock, 1);
-		tutex_backoff_pause(&backoff);
+		AS_THREAD(tutex_backoff_pause(&backoff));
 	}
 	tutex_hook(TUTEX_ON_ACQUIRE, SPIN, (const void *)lock, 1);
 	return 0;
