@@ -18,7 +18,9 @@ static void set(const char *path, const char *value)
 	must(file && fputs(value, file) >= 0 && fclose(file) == 0);
 }
 
-FIXTURE(events){};
+/* clang-format off */
+FIXTURE(events) {};
+/* clang-format on */
 
 FIXTURE_SETUP(events)
 {

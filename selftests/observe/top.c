@@ -143,7 +143,9 @@ static const char *screen(void)
 #define AWAIT(condition) ASSERT_TRUE(eventually(condition)) TH_LOG("the screen is:\n%s", screen())
 #define AWAIT_TEXT(text) AWAIT(strstr(screen(), text))
 
-FIXTURE(terminal){};
+/* clang-format off */
+FIXTURE(terminal) {};
+/* clang-format on */
 
 FIXTURE_SETUP(terminal)
 {
@@ -180,7 +182,8 @@ TEST_F_TIMEOUT(terminal, live, 240)
 	for (int i = 0; i < 30; i++)
 		waiter_on(&jobs_ready, 0, format("worker-%d", i));
 	AWAIT_TEXT("lines 1-18 of 32");
-	tmux("send-keys Down Down Up");
+	tmux("send-keys -N 2 Down");
+	tmux("send-keys Up");
 	AWAIT_TEXT("lines 2-19 of 32");
 	tmux("send-keys NPage");
 	AWAIT_TEXT("lines 15-32 of 32");

@@ -90,7 +90,7 @@ TEST_F(endings, a_missing_program_costs_no_file)
 
 	EXPECT_EQ(127, outcome->status);
 	EXPECT_IN(outcome->err, "cannot run /no/such/program");
-	EXPECT_NE(0, access(getenv("FILE"), F_OK));
+	EXPECT_NE(0, access(recording_file, F_OK));
 	EXPECT_STREQ("old\n",
 		     shell("echo old >\"$FILE\"; tutex record -o \"$FILE\" /; cat \"$FILE\"")->out);
 }

@@ -10,7 +10,8 @@
 
 static json_t *tutex, *events, *lanes;
 static json_t *open_things; /* from a name to the stack of what is open under it */
-static char folder[] = "/tmp/tutex record XXXXXX";
+static char folder[32];
+char recording_file[64];
 
 static const char *text(const json_t *object, const char *field)
 {
@@ -127,7 +128,7 @@ static void add_lane(const json_t *event)
 
 static void read_file(void)
 {
-	json_t *file = json_load_file(getenv("FILE"), JSON_REJECT_DUPLICATES, NULL), *event;
+	json_t *file = json_load_file(recording_file, JSON_REJECT_DUPLICATES, NULL), *event;
 	double last = 0;
 	size_t i;
 
@@ -155,17 +156,16 @@ static void read_file(void)
 
 void remove_file(void)
 {
-	unlink(getenv("FILE"));
+	unlink(recording_file);
 	rmdir(folder);
 }
 
 void choose_file(void)
 {
-	char path[64];
-
+	strcpy(folder, "/tmp/tutex record XXXXXX");
 	must(mkdtemp(folder));
-	snprintf(path, sizeof(path), "%s/a recording", folder);
-	must(!setenv("FILE", path, true));
+	snprintf(recording_file, sizeof(recording_file), "%s/a recording", folder);
+	must(!setenv("FILE", recording_file, true));
 }
 
 const struct outcome *record(const char *arguments)

@@ -30,9 +30,13 @@ int unfinished(void);
 
 long dropped(const char *from);
 
+/* The same as $FILE. */
+extern char recording_file[64];
+
 /* The fixture of every test here. */
+/* clang-format off */
 #define DEFINE_RECORDING_FIXTURE(name) \
-	FIXTURE(name){};               \
+	FIXTURE(name) {};              \
 	FIXTURE_SETUP(name)            \
 	{                              \
 		choose_file();         \
@@ -41,5 +45,6 @@ long dropped(const char *from);
 	{                              \
 		remove_file();         \
 	}
+/* clang-format on */
 
 #endif /* SELFTESTS_RECORD_RECORDING_H */

@@ -11,7 +11,7 @@ __attribute__((noinline)) void nest(std::mutex &outer, std::mutex &inner)
 {
 	std::lock_guard<std::mutex> first(outer), second(inner);
 }
-}
+} // namespace bank
 
 int main(int argc, char **)
 {
