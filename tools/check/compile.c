@@ -110,7 +110,7 @@ static bool compiles_with(const char *ending)
 		ARGS("-std=gnu11", "-O0", "-gdwarf-4", "-fsanitize=thread",
 		     "-fsanitize-coverage=trace-pc", "-fno-builtin", "-U_FORTIFY_SOURCE",
 		     "-D_GNU_SOURCE=", "-DTUTEX_INSTRUMENTED", "-Dmain=__check_unused_main",
-		     "-Werror=implicit-function-declaration");
+		     "-Werror=implicit-function-declaration", "-Werror=int-conversion");
 	const char *const *gcc = ARGS("--param=tsan-distinguish-volatile=1", "-Wno-tsan",
 				      "-fmax-errors=5");
 	const char *const *clang = ARGS("-mllvm", "-tsan-distinguish-volatile", "-mllvm",

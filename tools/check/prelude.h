@@ -37,6 +37,17 @@ void check_read_unlock(struct lock *lock);
 #define __sync_bool_compare_and_swap(...) __check_fenced(__sync_bool_compare_and_swap(__VA_ARGS__))
 #define __sync_val_compare_and_swap(...) __check_fenced(__sync_val_compare_and_swap(__VA_ARGS__))
 
+/* GCC takes a 0 or a NULL for the address of the expected value without a word. */
+#define __check_is_address(x) \
+	_Generic(x, int : 0, unsigned int : 0, void * : !__builtin_constant_p(x), default : 1)
+
+#define __atomic_compare_exchange_n(word, seen, ...)                                          \
+	({                                                                                    \
+		_Static_assert(__check_is_address(seen),                                      \
+			       "a compare-and-swap takes the address of the expected value"); \
+		__atomic_compare_exchange_n(word, seen, __VA_ARGS__);                         \
+	})
+
 /* Clang does not tell ThreadSanitizer which compare-and-swaps are weak. */
 #ifdef __clang__
 _Bool __check_weak_fails(const volatile void *word, unsigned int size);
