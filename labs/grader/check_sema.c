@@ -28,6 +28,29 @@ static int release_unit(uint32_t *units)
 }
 
 #ifdef CONTRACT
+static bool is_unlocked(struct tutex_sema_root *root)
+{
+	return tutex_peek(&root->lock.futex.state) == TUTEX_FUTEX_FREE;
+}
+
+static bool queues(struct tutex_waiter *waiter, __u64 word, bool lifo)
+{
+	bool taken = take_or_queue(waiter, word, lifo);
+
+	promise(is_unlocked(tutex_table_root(word)),
+		"take_or_queue() must unlock the root on every path");
+	return !taken;
+}
+
+static bool wakes(__u64 word, enum tutex_grant grant)
+{
+	bool woken = wake_first(word, grant);
+
+	promise(is_unlocked(tutex_table_root(word)),
+		"wake_first() must unlock the root on every path");
+	return woken;
+}
+
 static void test_queueing(uint32_t *units, struct tutex_sema_root *root)
 {
 	static struct tutex_waiter back, front;
@@ -35,17 +58,15 @@ static void test_queueing(uint32_t *units, struct tutex_sema_root *root)
 
 	back.node.key.offset = word;
 	front.node.key.offset = word;
-	promise(!take_or_queue(&back, word, false),
-		"with no unit, take_or_queue() must return false");
-	promise(!take_or_queue(&front, word, true),
-		"with no unit, take_or_queue() must return false");
+	promise(queues(&back, word, false), "with no unit, take_or_queue() must return false");
+	promise(queues(&front, word, true), "with no unit, take_or_queue() must return false");
 	promise(root->nwait == 2 && tutex_table_waiters(word) == 2,
 		"two waiters must both be queued, and make nwait 2");
-	promise(!wake_first(word + 4ULL * TUTEX_SEMA_ROOTS, TUTEX_CHANCE),
+	promise(!wakes(word + 4ULL * TUTEX_SEMA_ROOTS, TUTEX_CHANCE),
 		"wake_first() must return false if all its root's waiters are on other words");
-	promise(wake_first(word, TUTEX_TICKET) && front.grant == TUTEX_TICKET && !back.grant,
+	promise(wakes(word, TUTEX_TICKET) && front.grant == TUTEX_TICKET && !back.grant,
 		"a waiter queued with lifo must be woken first, and get the grant that was given");
-	promise(wake_first(word, TUTEX_CHANCE) && back.grant == TUTEX_CHANCE,
+	promise(wakes(word, TUTEX_CHANCE) && back.grant == TUTEX_CHANCE,
 		"the second wake must reach the second waiter");
 	promise(!root->nwait, "once all waiters are woken, nwait must be 0 again");
 }

@@ -41,6 +41,11 @@ test_sema() {
 	both sema
 	edit sema/sema_table.c 's/taken = tutex_take_unit(word)/taken = false/'
 	fails sema 'lost wakeup'
+	solution sema locked
+	edit locked/sema_table.c 's/^\twaiter = .*tutex_treap_first.*/& if (!waiter) return false;/'
+	fails locked 'wake_first() must unlock the root on every path'
+	expect_in out 'tutex_peek(&root->nwait)'
+	expect "quotes of other labs' answers" "$(grep -cE '^[# ]*(treap|futex)\.[ch]:' out)" 0
 }
 
 test_handoff() {

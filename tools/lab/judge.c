@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lab.h"
 
@@ -75,16 +76,71 @@ static const char *last_words(const json_t *story)
 	return step && !strncmp(step, ABORTS, strlen(ABORTS)) ? step + strlen(ABORTS) : NULL;
 }
 
+static bool is_quotable(const struct lab *lab, const char *name)
+{
+	json_t *file;
+	size_t i;
+
+	json_array_foreach(lab->files, i, file)
+		if (!strcmp(name, starter_name(file)))
+			return true;
+	return !access(course_path(text("labs/grader/%s", name)), F_OK);
+}
+
+/* Only the student's lines and the grader's are quoted: the rest may be another lab's answer. */
+static void drop_quotes(char *told, const struct lab *lab, const json_t *story)
+{
+	json_t *step;
+	size_t i;
+
+	json_array_foreach(story, i, step) {
+		const char *name = field(step, "file"), *rest;
+		json_int_t line = json_integer_value(json_object_get(step, "line"));
+		char *quote = name ? strstr(told, text("\n  %s:%lld ", name, line)) : NULL;
+
+		if (!quote || is_quotable(lab, name))
+			continue;
+		rest = strchrnul(quote + 1, '\n');
+		memmove(quote, rest, strlen(rest) + 1);
+	}
+}
+
+static bool is_contract(const json_t *test)
+{
+	json_t *argument;
+	size_t i;
+
+	json_array_foreach(json_object_get(test, "check"), i, argument)
+		if (!strcmp(json_string_value(argument), "-DCONTRACT"))
+			return true;
+	return false;
+}
+
+/* The checker explains an endless wait by its own critical section, which a contract never uses. */
+static const char *for_contract(const char *told)
+{
+	const char *start = strstr(told, "Nobody"), *end = start ? strchr(start, '.') : NULL;
+
+	if (!end)
+		return told;
+	return text(
+		"%.*s\nOne thread makes all of this test's calls, so nobody will end its wait%s",
+		(int)(start - 1 - told), told, end);
+}
+
 /* The checker's first line names our file, and its last an option that we do not take. */
-static const char *tell_fault(const json_t *verdict)
+static const char *tell_fault(const struct lab *lab, const json_t *test, const json_t *verdict)
 {
 	const char *words = last_words(json_object_get(verdict, "story"));
 	const char *steps = strchrnul(field(verdict, "text") ?: "", '\n');
 	const char *end = strstr(steps, "\nTo run this schedule") ?: strchr(steps, 0);
+	char *told = text("%.*s", (int)(end - steps), steps);
 
 	if (words && strstr(words, NOT_WRITTEN))
 		return text("%s.\n", words);
-	return text("Fault: %s%.*s", words ?: field(verdict, "message"), (int)(end - steps), steps);
+	drop_quotes(told, lab, json_object_get(verdict, "story"));
+	return text("Fault: %s%s", words ?: field(verdict, "message"),
+		    is_contract(test) && !words ? for_contract(told) : told);
 }
 
 const char *judge_by_checker(const struct bench *bench, const json_t *test)
@@ -107,7 +163,7 @@ const char *judge_by_checker(const struct bench *bench, const json_t *test)
 		return judge_measures(json_object_get(json, "measures"),
 				      json_object_get(test, "want"));
 	if (!strcmp(verdict, "fault"))
-		return tell_fault(json);
+		return tell_fault(bench->lab, test, json);
 	return text("Your code could not be run: %s.\n\n%s", field(json, "message"),
 		    field(json, "details") ?: "");
 }
