@@ -104,7 +104,8 @@ void test_exit(struct kunit *test)
 {
 	WRITE_ONCE(tutex_race_hook, NULL);
 	KUNIT_EXPECT_NULL_MSG(test, xchg(&race.task, NULL), "the race point was never reached");
-	KUNIT_EXPECT_EQ(test, tutex_table_waiters(), 0);
+	KUNIT_EXPECT_EQ_MSG(test, tutex_table_waiters(), 0,
+			    "a bucket's count of waiters was not lowered once for each raise");
 	KUNIT_EXPECT_EQ(test, tutex_sema_waiters(), 0);
 }
 

@@ -30,10 +30,14 @@ static void survey(struct kunit *test, const struct tutex_treap_node *node,
 	if (!node)
 		return;
 
-	KUNIT_ASSERT_TRUE(test, !above || tutex_key_less(above, &node->key));
-	KUNIT_ASSERT_TRUE(test, !below || tutex_key_less(&node->key, below));
-	KUNIT_ASSERT_TRUE(test, !node->left || node->left->priority >= node->priority);
-	KUNIT_ASSERT_TRUE(test, !node->right || node->right->priority >= node->priority);
+	KUNIT_ASSERT_TRUE_MSG(test, !above || tutex_key_less(above, &node->key),
+			      "the keys are out of search order");
+	KUNIT_ASSERT_TRUE_MSG(test, !below || tutex_key_less(&node->key, below),
+			      "the keys are out of search order");
+	KUNIT_ASSERT_TRUE_MSG(test, !node->left || node->left->priority >= node->priority,
+			      "a child has a smaller priority than its parent");
+	KUNIT_ASSERT_TRUE_MSG(test, !node->right || node->right->priority >= node->priority,
+			      "a child has a smaller priority than its parent");
 	do {
 		KUNIT_ASSERT_TRUE(test, tutex_key_equal(&waiter->key, &node->key));
 		KUNIT_ASSERT_PTR_EQ(test, waiter->next->prev, waiter);
