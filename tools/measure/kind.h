@@ -43,39 +43,39 @@ struct lock_kind {
 void work(unsigned int steps);
 
 /* Kept within one page: an emulator runs a loop that straddles two at half speed. */
-#define TIMED_LOOP static __attribute__((aligned(512)))
+#define TIMED_LOOP __attribute__((aligned(512)))
 
 /* Compile the timed loops for one kind of lock, so that its inline fast paths stay inline. */
-#define DEFINE_LOCK_FUNCTIONS(prefix, type, take, give)                                  \
-	static void prefix##_kind_lock(void *lock)                                       \
-	{                                                                                \
-		take((type *)lock);                                                      \
-	}                                                                                \
-	static void prefix##_kind_unlock(void *lock)                                     \
-	{                                                                                \
-		give((type *)lock);                                                      \
-	}                                                                                \
-	TIMED_LOOP void prefix##_kind_cycle(void *lock, unsigned int turns)              \
-	{                                                                                \
-		while (turns--) {                                                        \
-			take((type *)lock);                                              \
-			give((type *)lock);                                              \
-		}                                                                        \
-	}                                                                                \
-	TIMED_LOOP void prefix##_kind_count(struct guarded *guarded, struct load load,   \
-					    unsigned int turns)                          \
-	{                                                                                \
-		while (turns--) {                                                        \
-			uint64_t seen;                                                   \
-                                                                                         \
-			take((type *)guarded->lock);                                     \
-			seen = __atomic_load_n(&guarded->counter, __ATOMIC_RELAXED);     \
-			work(load.inside);                                               \
-			__atomic_store_n(&guarded->counter, seen + 1, __ATOMIC_RELAXED); \
-			give((type *)guarded->lock);                                     \
-			work(load.outside);                                              \
-		}                                                                        \
-	}                                                                                \
+#define DEFINE_LOCK_FUNCTIONS(prefix, type, take, give)                                       \
+	static void prefix##_kind_lock(void *lock)                                            \
+	{                                                                                     \
+		take((type *)lock);                                                           \
+	}                                                                                     \
+	static void prefix##_kind_unlock(void *lock)                                          \
+	{                                                                                     \
+		give((type *)lock);                                                           \
+	}                                                                                     \
+	static TIMED_LOOP void prefix##_kind_cycle(void *lock, unsigned int turns)            \
+	{                                                                                     \
+		while (turns--) {                                                             \
+			take((type *)lock);                                                   \
+			give((type *)lock);                                                   \
+		}                                                                             \
+	}                                                                                     \
+	static TIMED_LOOP void prefix##_kind_count(struct guarded *guarded, struct load load, \
+						   unsigned int turns)                        \
+	{                                                                                     \
+		while (turns--) {                                                             \
+			uint64_t seen;                                                        \
+                                                                                              \
+			take((type *)guarded->lock);                                          \
+			seen = __atomic_load_n(&guarded->counter, __ATOMIC_RELAXED);          \
+			work(load.inside);                                                    \
+			__atomic_store_n(&guarded->counter, seen + 1, __ATOMIC_RELAXED);      \
+			give((type *)guarded->lock);                                          \
+			work(load.outside);                                                   \
+		}                                                                             \
+	}                                                                                     \
 	_Static_assert(sizeof(type) <= sizeof(((struct guarded *)0)->lock), "the lock is too big")
 
 #define LOCK_FUNCTIONS(prefix)                                                                    \

@@ -14,6 +14,7 @@ struct loaded_file {
 
 struct image {
 	struct name name;
+
 	ARRAY(struct loaded_file) files;
 	ARRAY(struct lock *) locks; /* to be named from those files */
 };
@@ -33,6 +34,7 @@ struct lock {
 	uint64_t address;
 	enum tutex_kind kind;
 	char *symbol;
+
 	ARRAY(struct lane *) holders;
 	bool starving;
 };
@@ -69,10 +71,12 @@ struct lane {
 
 	/* Of a thread. */
 	struct lane *fiber; /* that it is running */
+
 	ARRAY(char) text; /* for its next entry */
 
 	struct lock *waits_for;
 	struct sleep sleep;
+
 	ARRAY(struct key *) queues;
 	size_t arrow; /* the id of one that has yet to arrive, or 0 */
 };

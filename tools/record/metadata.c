@@ -77,7 +77,7 @@ static json_t *describe_field(const struct state_field *field)
 {
 	const char *const *values = field->values;
 
-	return json_pack("{ss si si so*}", "name", field->name, "shift",
+	return json_pack("{ss,si,si,so*}", "name", field->name, "shift",
 			 __builtin_ctzll(field->mask), "width", __builtin_popcountll(field->mask),
 			 "values",
 			 *values ? json_pack("[sss]", values[0], values[1], values[2]) : NULL);
@@ -105,7 +105,7 @@ static json_t *list_locks(void)
 	for (size_t i = 0; i < cast.locks.count; i++) {
 		const struct lock *lock = cast.locks.at[i];
 
-		json_array_append_new(locks, store_check(json_pack("{so ss si so}", "name",
+		json_array_append_new(locks, store_check(json_pack("{so,ss,si,so}", "name",
 								   metadata_lock_name(lock), "kind",
 								   kind_names[lock->kind], "pid",
 								   lock->process->pid, "address",
@@ -118,7 +118,7 @@ static json_t *describe_key(const struct key *key)
 {
 	static const char *const tables[] = { "futex", "sema", "library" };
 
-	return json_pack("{so ss si so so sI sI}", "name", metadata_lock_name(key->lock), "table",
+	return json_pack("{so,ss,si,so,so,sI,sI}", "name", metadata_lock_name(key->lock), "table",
 			 tables[key->name.variant], "slot", key->slot, "space",
 			 hex(key->name.space), "offset", hex(key->name.offset), "priority",
 			 (json_int_t)key->priority, "lock", (json_int_t)key->lock->index);
@@ -156,13 +156,13 @@ static json_t *ending_of(const struct run *run)
 	const char *text = describe_ending(run);
 
 	if (run->ending != ENDED_ITSELF)
-		return json_pack("{ss ss}", "how",
+		return json_pack("{ss,ss}", "how",
 				 run->ending == ENDED_BY_DURATION ? "duration" : "interrupt",
 				 "text", text);
 	if (WIFSIGNALED(run->status))
-		return json_pack("{ss si ss}", "how", "signal", "signal", WTERMSIG(run->status),
+		return json_pack("{ss,si,ss}", "how", "signal", "signal", WTERMSIG(run->status),
 				 "text", text);
-	return json_pack("{ss si ss}", "how", "exit", "status", WEXITSTATUS(run->status), "text",
+	return json_pack("{ss,si,ss}", "how", "exit", "status", WEXITSTATUS(run->status), "text",
 			 text);
 }
 
@@ -178,7 +178,7 @@ static json_t *list_command(char **words)
 json_t *metadata_of(const struct run *run)
 {
 	const char *emulated = getenv("TUTEX_EMULATED");
-	json_t *tutex = json_pack("{si ss ss}", "format", FORMAT, "source", "record", "clock",
+	json_t *tutex = json_pack("{si,ss,ss}", "format", FORMAT, "source", "record", "clock",
 				  "monotonic");
 	struct utsname system;
 	char date[32];
@@ -198,7 +198,7 @@ json_t *metadata_of(const struct run *run)
 	json_object_set_new(tutex, "module", json_boolean(run->buckets));
 	json_object_set_new(tutex, "ending", ending_of(run));
 	json_object_set_new(tutex, "dropped",
-			    json_pack("{sI sI}", "library", (json_int_t)run->library_dropped,
+			    json_pack("{sI,sI}", "library", (json_int_t)run->library_dropped,
 				      "module", (json_int_t)run->module_dropped));
 	if (run->buckets)
 		json_object_set_new(tutex, "buckets", json_integer(run->buckets));

@@ -50,6 +50,7 @@ void arrows_arrive(struct lane *sleeper)
  */
 struct word {
 	struct name name;
+
 	ARRAY(size_t) blanks;
 	uint64_t requeued_to;
 };

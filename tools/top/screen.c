@@ -49,7 +49,7 @@ static chtype glyph(char c, char style)
 {
 	static const char ascii[] = "-|,`";
 	const chtype lines[] = { ACS_HLINE, ACS_VLINE, ACS_ULCORNER, ACS_LLCORNER };
-	chtype shape = c;
+	chtype shape = (unsigned char)c;
 
 	if (style == *BAR)
 		shape = ACS_HLINE;
