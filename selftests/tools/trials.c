@@ -28,7 +28,8 @@ TEST(lost_updates_are_counted_exactly)
 static void unlock_noisily(void *lock)
 {
 	spin_kind.unlock(lock);
-	tutex_wake(lock, 1, 0);
+	/* The library learns to skip a private wake that finds nobody, but never a shared one. */
+	tutex_wake(lock, 1, TUTEX_SHARED);
 	tutex_wait(lock, 2, NULL, 0);
 }
 
