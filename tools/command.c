@@ -53,6 +53,22 @@ const char *command_prefix(void)
 	return dirname(dirname(program));
 }
 
+void command_hold_signals(sigset_t *awaited, sigset_t *before)
+{
+	static const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE };
+
+	signal(SIGCHLD, SIG_DFL);
+	sigemptyset(awaited);
+	sigaddset(awaited, SIGCHLD);
+	for (size_t i = 0; i < sizeof(endings) / sizeof(endings[0]); i++) {
+		struct sigaction action;
+
+		if (!sigaction(endings[i], NULL, &action) && action.sa_handler != SIG_IGN)
+			sigaddset(awaited, endings[i]);
+	}
+	sigprocmask(SIG_BLOCK, awaited, before);
+}
+
 void command_print_json(json_t *json)
 {
 	if (!json)

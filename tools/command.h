@@ -5,6 +5,7 @@
 
 #include <argp.h>
 #include <jansson.h>
+#include <signal.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -41,6 +42,12 @@ void command_need_module(void);
 
 /* The folder that holds bin/tutex: the build folder, or where it was installed. */
 const char *command_prefix(void);
+
+/*
+ * Block SIGCHLD and the signals that would end us, to be taken by sigtimedwait(). Those that
+ * we inherited as ignored stay so. Sets *@awaited to them, and *@before to the earlier mask.
+ */
+void command_hold_signals(sigset_t *awaited, sigset_t *before);
 
 /* Print @json on standard output, and free it. */
 void command_print_json(json_t *json);

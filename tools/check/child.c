@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../command.h"
 #include "check.h"
 
 #define MEMORY_LIMIT (2ULL << 30)
@@ -36,18 +37,9 @@ static void remove_scratch(void)
 
 static void make_scratch(void)
 {
-	static const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE };
 	const char *parent = getenv("TMPDIR");
 
-	signal(SIGCHLD, SIG_DFL);
-	sigaddset(&awaited, SIGCHLD);
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		struct sigaction action;
-
-		if (!sigaction(endings[i], NULL, &action) && action.sa_handler != SIG_IGN)
-			sigaddset(&awaited, endings[i]);
-	}
-	sigprocmask(SIG_BLOCK, &awaited, &usual_mask);
+	command_hold_signals(&awaited, &usual_mask);
 
 	parent = parent && *parent ? parent : "/tmp";
 	scratch = text("%s/tutex-check.XXXXXX", parent);

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../command.h"
 #include "lab.h"
 
 static sigset_t usual_mask, awaited;
@@ -22,17 +23,7 @@ json_t *command_push(json_t *command, const char *const words[])
 /* From here on they are held back until spawn_wait(). */
 void spawn_catch_signals(void)
 {
-	static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
-
-	signal(SIGCHLD, SIG_DFL);
-	sigaddset(&awaited, SIGCHLD);
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		struct sigaction action;
-
-		if (!sigaction(endings[i], NULL, &action) && action.sa_handler != SIG_IGN)
-			sigaddset(&awaited, endings[i]);
-	}
-	sigprocmask(SIG_BLOCK, &awaited, &usual_mask);
+	command_hold_signals(&awaited, &usual_mask);
 }
 
 /* Returns the index of the first of @children to end. Zeroes among them are skipped. */

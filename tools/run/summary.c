@@ -2,30 +2,18 @@
 /* --summary: counters in memory that the whole family of processes maps. */
 #include <errno.h>
 #include <error.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
+#include "../channel.h"
 #include "run.h"
 
-/* They open it through our entry in /proc, so they are free to close what they inherit. */
 const struct tally *run_share_tally(void)
 {
-	int created = memfd_create(TALLY_MEMFD, MFD_CLOEXEC);
-	int fd = fcntl(created, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	void *tally = MAP_FAILED;
-	char path[64];
+	const struct tally *tally = channel_create(ENV_TALLY, TALLY_MEMFD, sizeof(*tally));
 
-	if (fd >= 0 && !ftruncate(fd, sizeof(struct tally)))
-		tally = mmap(NULL, sizeof(struct tally), PROT_READ, MAP_SHARED, fd, 0);
-	if (tally == MAP_FAILED)
+	if (!tally)
 		error(EXIT_CANNOT_RUN, errno, "cannot make room for the summary");
-	close(created);
-
-	snprintf(path, sizeof(path), "/proc/%d/fd/%d", getpid(), fd);
-	run_set_variable(ENV_TALLY, path);
 	return tally;
 }
 

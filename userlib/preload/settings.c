@@ -22,7 +22,7 @@ static bool is_tally(const char *path)
 	       !memcmp(target, expected, sizeof(expected));
 }
 
-/* open() and close() are cancellation points, which taking a lock is not. */
+/* Not tutex_channel_map(): taking a lock must pass no cancellation point, nor our own mmap(). */
 static struct tally *map_tally(const char *path)
 {
 	void *tally;
