@@ -93,57 +93,59 @@ static bool compare_and_tell(uintptr_t site, void *address, size_t size, void *s
 	return false;
 }
 
-#define DEFINE_UPDATE(bits, name, operation)                                                      \
-	EXPORT uint##bits##_t __tsan_atomic##bits##_##name(void *address, uint##bits##_t operand, \
-							   int order)                             \
-	{                                                                                         \
-		return update(CALLER, address, (bits) / 8, operation, operand, order);            \
+#define ATOMIC(bits, name) __tsan_atomic##bits##_##name
+
+#define DEFINE_UPDATE(name, type, operation)                                             \
+	EXPORT type name(void *address, type operand, int order)                         \
+	{                                                                                \
+		return update(CALLER, address, sizeof(type), operation, operand, order); \
 	}
 
-#define DEFINE_ATOMICS(bits)                                                                       \
-	EXPORT uint##bits##_t __tsan_atomic##bits##_load(const void *address, int order)           \
-	{                                                                                          \
-		return load(CALLER, address, (bits) / 8, order);                                   \
-	}                                                                                          \
-	EXPORT void __tsan_atomic##bits##_store(void *address, uint##bits##_t value, int order)    \
-	{                                                                                          \
-		store(CALLER, address, (bits) / 8, value, order);                                  \
-	}                                                                                          \
-	EXPORT uint##bits##_t __tsan_atomic##bits##_compare_exchange_val(void *address,            \
-									 uint##bits##_t expected,  \
-									 uint##bits##_t desired,   \
-									 int success, int failure) \
-	{                                                                                          \
-		return compare_and_swap(CALLER, address, (bits) / 8, expected, desired, success,   \
-					failure);                                                  \
-	}                                                                                          \
-	EXPORT int __tsan_atomic##bits##_compare_exchange_strong(void *address, void *seen,        \
-								 uint##bits##_t desired,           \
-								 int success, int failure)         \
-	{                                                                                          \
-		return compare_and_tell(CALLER, address, (bits) / 8, seen, desired, success,       \
-					failure);                                                  \
-	}                                                                                          \
-	EXPORT int __tsan_atomic##bits##_compare_exchange_weak(void *address, void *seen,          \
-							       uint##bits##_t desired,             \
-							       int success, int failure)           \
-	{                                                                                          \
-		return !__check_weak_fails(address, (bits) / 8) &&                                 \
-		       compare_and_tell(CALLER, address, (bits) / 8, seen, desired, success,       \
-					failure);                                                  \
-	}                                                                                          \
-	DEFINE_UPDATE(bits, exchange, OP_SET)                                                      \
-	DEFINE_UPDATE(bits, fetch_add, OP_ADD)                                                     \
-	DEFINE_UPDATE(bits, fetch_sub, OP_SUB)                                                     \
-	DEFINE_UPDATE(bits, fetch_and, OP_AND)                                                     \
-	DEFINE_UPDATE(bits, fetch_or, OP_OR)                                                       \
-	DEFINE_UPDATE(bits, fetch_xor, OP_XOR)                                                     \
-	DEFINE_UPDATE(bits, fetch_nand, OP_NAND)
+#define DEFINE_LOAD(name, type)                                    \
+	EXPORT type name(const void *address, int order)           \
+	{                                                          \
+		return load(CALLER, address, sizeof(type), order); \
+	}
 
-DEFINE_ATOMICS(8);
-DEFINE_ATOMICS(16);
-DEFINE_ATOMICS(32);
-DEFINE_ATOMICS(64);
+#define DEFINE_STORE(name, type)                                    \
+	EXPORT void name(void *address, type value, int order)      \
+	{                                                           \
+		store(CALLER, address, sizeof(type), value, order); \
+	}
+
+#define DEFINE_SWAP(name, type)                                                                    \
+	EXPORT type name(void *address, type expected, type desired, int success, int failure)     \
+	{                                                                                          \
+		return compare_and_swap(CALLER, address, sizeof(type), expected, desired, success, \
+					failure);                                                  \
+	}
+
+#define DEFINE_TRY(name, type, weak)                                                           \
+	EXPORT int name(void *address, void *seen, type desired, int success, int failure)     \
+	{                                                                                      \
+		return !((weak) && __check_weak_fails(address, sizeof(type))) &&               \
+		       compare_and_tell(CALLER, address, sizeof(type), seen, desired, success, \
+					failure);                                              \
+	}
+
+#define DEFINE_ATOMICS(bits, type)                                     \
+	DEFINE_LOAD(ATOMIC(bits, load), type)                          \
+	DEFINE_STORE(ATOMIC(bits, store), type)                        \
+	DEFINE_SWAP(ATOMIC(bits, compare_exchange_val), type)          \
+	DEFINE_TRY(ATOMIC(bits, compare_exchange_strong), type, false) \
+	DEFINE_TRY(ATOMIC(bits, compare_exchange_weak), type, true)    \
+	DEFINE_UPDATE(ATOMIC(bits, exchange), type, OP_SET)            \
+	DEFINE_UPDATE(ATOMIC(bits, fetch_add), type, OP_ADD)           \
+	DEFINE_UPDATE(ATOMIC(bits, fetch_sub), type, OP_SUB)           \
+	DEFINE_UPDATE(ATOMIC(bits, fetch_and), type, OP_AND)           \
+	DEFINE_UPDATE(ATOMIC(bits, fetch_or), type, OP_OR)             \
+	DEFINE_UPDATE(ATOMIC(bits, fetch_xor), type, OP_XOR)           \
+	DEFINE_UPDATE(ATOMIC(bits, fetch_nand), type, OP_NAND)
+
+DEFINE_ATOMICS(8, uint8_t);
+DEFINE_ATOMICS(16, uint16_t);
+DEFINE_ATOMICS(32, uint32_t);
+DEFINE_ATOMICS(64, uint64_t);
 
 EXPORT void __tsan_atomic_thread_fence(int order)
 {
