@@ -8,10 +8,16 @@ BENCH_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard bench/locks/*.c tools/
 bench:
 	@bench/run $(PARTS)
 
-bench-programs: $(OUT)/bench/calls $(OUT)/bench/locks
+bench-programs: $(addprefix $(OUT)/bench/,calls locks workers-cpp workers-rs)
 
 $(OUT)/bench/calls: $(OUT)/obj/bench/calls.o $(LIB_STATIC)
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
 
 $(OUT)/bench/locks: $(BENCH_OBJECTS) $(LIB_STATIC)
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ -lnsync
+
+$(OUT)/bench/workers-cpp: selftests/preload/programs/workers.cpp
+	$(call step,CXX) $(CXX) -std=c++20 -O2 -pthread -o $@ $<
+
+$(OUT)/bench/workers-rs: selftests/preload/programs/workers.rs
+	$(call step,RUST) MAKEFLAGS= /usr/bin/rustc --edition 2021 -O -o $@ $<

@@ -16,7 +16,7 @@ from plots import plot_results
 from results import Result
 from tables import cpus_in, print_results
 
-DEFAULT_PARTS = ["calls", "native", "guest", "fibers"]
+DEFAULT_PARTS = ["calls", "native", "guest", "fibers", "programs"]
 PARTS = [*DEFAULT_PARTS, "newest"]
 PROGRAMS = Path(os.environ["BUILD"]) / "bench"
 
@@ -51,11 +51,20 @@ def compare_fibers(rounds: int) -> Iterator[Result]:
     yield from gather("native", "fibers", "ns", rows)
 
 
+def compare_programs(rounds: int) -> Iterator[Result]:
+    for place, launcher in (("native", ["env", "TUTEX_BACKEND=linux"]),
+                            ("guest", ["scripts/vm", "--"])):
+        rows = rows_from(*launcher, "bench/programs", PROGRAMS, rounds)
+        yield from gather(place, "unmodified programs", "ns", rows)
+
+
 def compare(part: str, rounds: int, held_out: bool) -> Iterator[Result]:
     if part == "calls":
         yield from compare_calls("default", "guest", "icount")
     elif part == "newest":
         yield from compare_calls("newest", "newest", "newest-icount")
+    elif part == "programs":
+        yield from compare_programs(rounds)
     elif part != "fibers":
         with ExitStack() as stack:
             yield from Arena(part, PROGRAMS, rounds, stack).run(sweep(held_out), cpus_in(part))
@@ -71,7 +80,7 @@ def describe_guest(kernel: str) -> str:
 
 def describe_places(parts: list[str]) -> dict[str, str]:
     notes = {"native": f"native, {cpus_in('native')} CPUs"}
-    if "calls" in parts or "guest" in parts:
+    if {"calls", "guest", "programs"} & set(parts):
         guest = describe_guest("default")
         notes |= {"guest": guest, "icount": f"{guest}, 1 CPU"}
     if "newest" in parts:
