@@ -11,7 +11,7 @@ from results import Result, Samples
 
 def figure(value: float, unit: str) -> str:
     scales = {"/s": [(1e6, " M/s"), (1e3, " k/s"), (1, " /s")],
-              "ns": [(1e6, " ms"), (1e3, " us"), (1, " ns")]}
+              "ns": [(1e9, " s"), (1e6, " ms"), (1e3, " us"), (1, " ns")]}
     for scale, name in scales.get(unit, []):
         if value >= scale * 0.9995 or scale == 1:
             return f"{value / scale:.3g}{name}"
