@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A tool's end of a channel: see userlib/trace/channel.h. */
+/* A tool's end of a channel: see userlib/observe/channel.h. */
 #ifndef TOOLS_CHANNEL_H
 #define TOOLS_CHANNEL_H
 

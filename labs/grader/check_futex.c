@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "../../userlib/futex.c"
+#include "../../userlib/locks/futex.c"
 
 #define KIND futex
 #include "lock.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The mutex's steps, one at a time: what a search of schedules would pass, though it is slow. */
-#include "../../userlib/mutex.c"
+#include "../../userlib/locks/mutex.c"
 #include "promise.h"
 
 static void test_starving(tutex_mutex_t *mutex)

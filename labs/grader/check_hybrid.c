@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "../../userlib/hybrid.c"
+#include "../../userlib/locks/hybrid.c"
 #include "promise.h"
 
 #ifdef CONTRACT

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "../../userlib/mutex.c"
+#include "../../userlib/locks/mutex.c"
 
 #define KIND mutex
 #include "lock.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Presents the semaphore table to tutex check as a lock. RELEASE holds each release's flags. */
-#include "../../userlib/sema_table.c"
+#include "../../userlib/backend/sema_table.c"
 #include "promise.h"
 
 #ifndef RELEASE

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "../../userlib/spin.c"
+#include "../../userlib/locks/spin.c"
 
 #define KIND spin
 #include "lock.h"

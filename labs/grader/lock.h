@@ -7,7 +7,7 @@
 #ifndef GRADER_LOCK_H
 #define GRADER_LOCK_H
 
-#include "../../userlib/deadline.h"
+#include "../../userlib/backend/deadline.h"
 #include "promise.h"
 
 #define JOIN(kind, call) tutex_##kind##_##call

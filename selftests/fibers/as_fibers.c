@@ -9,8 +9,8 @@
 #include <string.h>
 #include <tutex.h>
 
-#include "../../userlib/parking.h"
-#include "../../userlib/sema_table.h"
+#include "../../userlib/wait/parking.h"
+#include "../../userlib/backend/sema_table.h"
 #include "../support/support.h"
 
 #define WORKERS 2

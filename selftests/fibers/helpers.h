@@ -2,7 +2,7 @@
 #ifndef TUTEX_SELFTESTS_FIBERS_HELPERS_H
 #define TUTEX_SELFTESTS_FIBERS_HELPERS_H
 
-#include "../../userlib/sema_table.h"
+#include "../../userlib/backend/sema_table.h"
 #include "../locks/kinds.h"
 
 static inline void start_workers(unsigned int workers)

@@ -131,9 +131,9 @@ test_an_installed_copy_works_and_a_stale_cut_is_caught() {
 	solution fiber
 	passes fiber
 
-	edit "$prefix/share/tutex/course/userlib/spin.c" 's/lock_slow/lock_slowly/'
+	edit "$prefix/share/tutex/course/userlib/locks/spin.c" 's/lock_slow/lock_slowly/'
 	exits 2 tutex lab start spin
-	expect_in err 'userlib/spin.c has no tutex_spin_lock_slow()'
+	expect_in err 'userlib/locks/spin.c has no tutex_spin_lock_slow()'
 
 	solution flag
 	mv "$prefix/lib/tutex/check/explorer.o" .

@@ -5,7 +5,7 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 
-#include "../../userlib/backend.h"
+#include "../../userlib/backend/backend.h"
 #include "each_kind.h"
 
 #define NOBODY 65534

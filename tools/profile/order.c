@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <tutex.h>
 
-#include "../../userlib/deadline.h"
+#include "../../userlib/backend/deadline.h"
 #include "../output.h"
 #include "../run/run.h"
 #include "reader.h"

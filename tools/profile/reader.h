@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "../../userlib/trace/ledger_format.h"
+#include "../../userlib/observe/ledger_format.h"
 #include "../command.h"
 
 /* reader.c */

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../userlib/backend.h"
+#include "../../userlib/backend/backend.h"
 #include "../channel.h"
 #include "record.h"
 

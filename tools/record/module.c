@@ -11,7 +11,7 @@
 #include <tutex.h>
 #include <unistd.h>
 
-#include "../../userlib/deadline.h"
+#include "../../userlib/backend/deadline.h"
 #include "cast.h"
 
 #define INSTANCE_PREFIX "tutex-record-"

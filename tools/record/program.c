@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../userlib/deadline.h"
+#include "../../userlib/backend/deadline.h"
 #include "../run/run.h"
 #include "record.h"
 

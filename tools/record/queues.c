@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <tutex.h>
 
-#include "../../userlib/sema_table.h"
+#include "../../userlib/backend/sema_table.h"
 #include "cast.h"
 
 /* No lock is larger. */

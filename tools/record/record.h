@@ -17,7 +17,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "../../userlib/trace/journal.h"
+#include "../../userlib/observe/journal.h"
 #include "../command.h"
 #include "store.h"
 

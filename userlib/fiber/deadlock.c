@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <tutex/mutex.h>
 
-#include "../process.h"
+#include "../backend/process.h"
 #include "runtime.h"
 
 #define REPORT_LINES_MAX 100

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../backend.h"
-#include "../deadline.h"
-#include "../process.h"
-#include "../sleep.h"
+#include "../backend/backend.h"
+#include "../backend/deadline.h"
+#include "../backend/process.h"
+#include "../wait/sleep.h"
 #include "runtime.h"
 #include "sanitizers.h"
 

@@ -9,9 +9,9 @@
  */
 #include <tutex/futex.h>
 
-#include "../backoff.h"
-#include "../deadline.h"
-#include "../sleep.h"
+#include "../locks/backoff.h"
+#include "../backend/deadline.h"
+#include "../wait/sleep.h"
 #include "runtime.h"
 
 /* A fiber that has been some worker's next for this long is stolen. */

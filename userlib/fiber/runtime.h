@@ -21,8 +21,8 @@
 #include <tutex/fiber.h>
 #include <tutex/sema.h>
 
-#include "../parking.h"
-#include "../sema_table.h"
+#include "../wait/parking.h"
+#include "../backend/sema_table.h"
 #include "context.h"
 
 #define NEVER UINT64_MAX

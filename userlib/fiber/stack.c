@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../syscall.h"
+#include "../backend/syscall.h"
 #include "runtime.h"
 #include "sanitizers.h"
 

@@ -5,7 +5,7 @@
  * A timer and a release may go for the same fiber at once. Whichever takes its
  * waiter out of the table is the one to make it runnable.
  */
-#include "../deadline.h"
+#include "../backend/deadline.h"
 #include "runtime.h"
 
 #define SEED 0x71de5ca1e5ULL

@@ -11,8 +11,8 @@
 #include <sched.h>
 #include <signal.h>
 
-#include "../backoff.h"
-#include "../trace/observer.h"
+#include "../locks/backoff.h"
+#include "../observe/observer.h"
 #include "runtime.h"
 #include "sanitizers.h"
 

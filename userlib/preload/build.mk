@@ -16,12 +16,12 @@ all: $(PRELOAD)
 
 $(PRELOAD_OBJECTS): TUTEX_CFLAGS += $(PRELOAD_CFLAGS)
 
-$(PRELOAD): $(PRELOAD_OBJECTS) $(filter-out %/userlib/syscall.o,$(LIB_OBJECTS)) $(LIB_MAP)
+$(PRELOAD): $(PRELOAD_OBJECTS) $(filter-out %/backend/syscall.o,$(LIB_OBJECTS)) $(LIB_MAP)
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $(PRELOAD_LDFLAGS) -o $@ $(filter %.o,$^)
 
 # For 32-bit x86 programs: their futex calls only. It needs gcc's multilib, so "all" omits it.
 PRELOAD_32 := $(OUT)/lib/tutex/32/libtutex-preload.so
-PRELOAD_32_SOURCES := $(filter-out userlib/syscall.c,$(LIB_SOURCES)) \
+PRELOAD_32_SOURCES := $(filter-out userlib/backend/syscall.c,$(LIB_SOURCES)) \
 	$(filter-out userlib/preload/posix/%,$(PRELOAD_SOURCES))
 
 .PHONY: preload-32 install-preload

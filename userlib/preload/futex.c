@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Sorting the program's futex calls. */
 #include "futex.h"
-#include "../backend.h"
-#include "../syscall.h"
+#include "../backend/backend.h"
+#include "../backend/syscall.h"
 
 /* Threads that may be asleep on Linux. While there are none, a private wake need not go there. */
 static unsigned int strays;

@@ -2,11 +2,11 @@
 /* FUTEX_WAIT, FUTEX_WAIT_BITSET and futex_waitv(). */
 #include <signal.h>
 
-#include "../backend.h"
-#include "../deadline.h"
+#include "../backend/backend.h"
+#include "../backend/deadline.h"
 #include "futex.h"
 #include "reach.h"
-#include "../syscall.h"
+#include "../backend/syscall.h"
 
 #define SMALLEST_PAGE 4096
 

@@ -7,7 +7,7 @@
 
 #include "futex.h"
 #include "reach.h"
-#include "../syscall.h"
+#include "../backend/syscall.h"
 
 /* The part of a call that both sides may have to do. A wake is a requeue that moves nobody. */
 struct sweep {

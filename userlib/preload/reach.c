@@ -9,7 +9,7 @@
 #include "glibc.h"
 #include "reach.h"
 #include "settings.h"
-#include "../syscall.h"
+#include "../backend/syscall.h"
 
 #define MAX_RANGES 1024
 

@@ -5,7 +5,7 @@
 #include <tutex/calls.h>
 #include <unistd.h>
 
-#include "../trace/channel.h"
+#include "../observe/channel.h"
 #include "settings.h"
 
 struct settings loaded_settings;

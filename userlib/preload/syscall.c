@@ -7,7 +7,7 @@
 #include "futex.h"
 #include "glibc.h"
 #include "reach.h"
-#include "../syscall.h"
+#include "../backend/syscall.h"
 
 long tutex_syscall(long number, long a, long b, long c, long d, long e, long f)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <tutex/calls.h>
 
-#include "../../cond_steps.h"
+#include "../../locks/cond_steps.h"
 #include "../glibc.h"
 #include "posix.h"
 #include "../reach.h"

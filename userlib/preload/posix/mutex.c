@@ -11,7 +11,7 @@
 #include <sys/single_threaded.h>
 #include <tutex.h>
 
-#include "../../trace/observer.h"
+#include "../../observe/observer.h"
 #include "../glibc.h"
 #include "posix.h"
 #include "../reach.h"

@@ -6,8 +6,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "../../deadline.h"
-#include "../../parking.h"
+#include "../../backend/deadline.h"
+#include "../../wait/parking.h"
 
 /* A time limit in the library's terms. Pass it on as limit_deadline(&limit), limit.flags. */
 struct limit {

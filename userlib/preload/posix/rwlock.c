@@ -4,7 +4,7 @@
 #include <string.h>
 #include <tutex/rwlock.h>
 
-#include "../../trace/observer.h"
+#include "../../observe/observer.h"
 #include "../glibc.h"
 #include "posix.h"
 #include "../reach.h"

@@ -10,9 +10,9 @@
 #include <tutex/calls.h>
 #include <tutex/sema.h>
 
-#include "../../backend.h"
-#include "../../sleep.h"
-#include "../../trace/observer.h"
+#include "../../backend/backend.h"
+#include "../../wait/sleep.h"
+#include "../../observe/observer.h"
 #include "../glibc.h"
 #include "posix.h"
 #include "../reach.h"

@@ -6,8 +6,8 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "../../backoff.h"
-#include "../../trace/observer.h"
+#include "../../locks/backoff.h"
+#include "../../observe/observer.h"
 #include "../glibc.h"
 #include "posix.h"
 

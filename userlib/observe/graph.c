@@ -2,7 +2,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "../parking.h"
+#include "../wait/parking.h"
 #include "graph.h"
 
 #define CHAINS (1U << 18)

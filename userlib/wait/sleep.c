@@ -2,10 +2,10 @@
 /* Waiting for a word to change: threads sleep in the kernel, and fibers park in the table. */
 #include <errno.h>
 
-#include "backend.h"
-#include "deadline.h"
+#include "../backend/backend.h"
+#include "../backend/deadline.h"
 #include "parking.h"
-#include "sema_table.h"
+#include "../backend/sema_table.h"
 #include "sleep.h"
 #include "sleepers.h"
 

@@ -4,7 +4,7 @@
  * storage. New tasks get the memory of finished ones, and with it their notes,
  * so nothing is ever removed and the table needs no lock.
  */
-#include "../parking.h"
+#include "../wait/parking.h"
 #include "notes.h"
 
 #define SLOTS (2 * TASKS_MAX)

@@ -6,13 +6,13 @@
  */
 #include <errno.h>
 
-#include "backend.h"
-#include "deadline.h"
+#include "../backend/backend.h"
+#include "../backend/deadline.h"
 #include "parking.h"
-#include "sema_table.h"
+#include "../backend/sema_table.h"
 #include "sleep.h"
 #include "sleepers.h"
-#include "trace/observer.h"
+#include "../observe/observer.h"
 
 static int acquire(uint32_t *units, struct tutex_acquire_args *args)
 {

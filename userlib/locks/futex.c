@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <tutex/futex.h>
 
-#include "backend.h"
-#include "deadline.h"
-#include "sleep.h"
+#include "../backend/backend.h"
+#include "../backend/deadline.h"
+#include "../wait/sleep.h"
 
 void tutex_futex_init_shared(tutex_futex_t *lock)
 {

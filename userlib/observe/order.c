@@ -12,7 +12,7 @@
 #include <tutex.h>
 #include <unistd.h>
 
-#include "../syscall.h"
+#include "../backend/syscall.h"
 #include "graph.h"
 #include "notes.h"
 #include "profile.h"

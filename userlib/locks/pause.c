@@ -4,7 +4,7 @@
  * the next and hundreds under an emulator, so its length is measured once.
  */
 #include "backoff.h"
-#include "deadline.h"
+#include "../backend/deadline.h"
 
 #define TRIAL_PAUSES 32
 #define TRIALS 4

@@ -5,8 +5,8 @@
 
 #include <errno.h>
 
-#include "process.h"
-#include "sema_table.h"
+#include "../backend/process.h"
+#include "../backend/sema_table.h"
 
 /* Other processes cannot see our table, so nobody waits in it for a shared lock. */
 static inline bool fibers_may_wait(unsigned int flags)

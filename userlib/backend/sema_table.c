@@ -8,11 +8,11 @@
 #include <tutex/calls.h>
 
 #include "backend.h"
-#include "parking.h"
+#include "../wait/parking.h"
 #include "process.h"
 #include "sema_table.h"
-#include "sleep.h"
-#include "trace/observer.h"
+#include "../wait/sleep.h"
+#include "../observe/observer.h"
 
 struct tutex_sema_root *tutex_table_root(__u64 word)
 {

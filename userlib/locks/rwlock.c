@@ -7,10 +7,10 @@
 #include <errno.h>
 #include <tutex/rwlock.h>
 
-#include "backend.h"
+#include "../backend/backend.h"
 #include "backoff.h"
-#include "deadline.h"
-#include "sleep.h"
+#include "../backend/deadline.h"
+#include "../wait/sleep.h"
 
 #define WRITER TUTEX_RWLOCK_WRITER
 #define CLAIMED TUTEX_RWLOCK_CLAIMED

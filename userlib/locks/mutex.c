@@ -15,13 +15,13 @@
 #include <errno.h>
 #include <tutex/mutex.h>
 
-#include "backend.h"
+#include "../backend/backend.h"
 #include "backoff.h"
-#include "deadline.h"
+#include "../backend/deadline.h"
 #include "field.h"
-#include "process.h"
-#include "sleep.h"
-#include "trace/observer.h"
+#include "../backend/process.h"
+#include "../wait/sleep.h"
+#include "../observe/observer.h"
 
 #define LOCKED TUTEX_MUTEX_LOCKED
 #define WOKEN TUTEX_MUTEX_WOKEN

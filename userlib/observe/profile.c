@@ -8,8 +8,8 @@
  */
 #include <tutex/rwlock.h>
 
-#include "../deadline.h"
-#include "../parking.h"
+#include "../backend/deadline.h"
+#include "../wait/parking.h"
 #include "notes.h"
 #include "profile.h"
 

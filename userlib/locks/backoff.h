@@ -8,8 +8,8 @@
 
 #include <stdbool.h>
 
-#include "parking.h"
-#include "process.h"
+#include "../wait/parking.h"
+#include "../backend/process.h"
 
 /* The pauses are 40 ns, 160 ns, 640 ns, 2.6 us, and from then on 5.5 us. */
 #define BACKOFF_FIRST_NS 40U

@@ -8,9 +8,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "../backend.h"
-#include "../deadline.h"
-#include "../process.h"
+#include "../backend/backend.h"
+#include "../backend/deadline.h"
+#include "../backend/process.h"
 #include "channel.h"
 #include "journal.h"
 

@@ -9,12 +9,12 @@
 
 #include <errno.h>
 
-#include "backend.h"
+#include "../backend/backend.h"
 #include "backoff.h"
 #include "cond_steps.h"
-#include "deadline.h"
-#include "sleep.h"
-#include "trace/observer.h"
+#include "../backend/deadline.h"
+#include "../wait/sleep.h"
+#include "../observe/observer.h"
 
 #define DESTROYING 0x80000000U /* in users */
 

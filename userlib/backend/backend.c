@@ -8,7 +8,7 @@
 
 #include "backend.h"
 #include "syscall.h"
-#include "trace/observer.h"
+#include "../observe/observer.h"
 
 static enum tutex_backend chosen;
 static __thread uint64_t kernel_entries __attribute__((tls_model("initial-exec")));

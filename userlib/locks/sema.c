@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <tutex/sema.h>
 
-#include "backend.h"
+#include "../backend/backend.h"
 #include "backoff.h"
-#include "deadline.h"
-#include "sleep.h"
-#include "trace/observer.h"
+#include "../backend/deadline.h"
+#include "../wait/sleep.h"
+#include "../observe/observer.h"
 
 #define ONE_WAITER (1ULL << 32)
 

@@ -3,7 +3,7 @@
 #include <tutex/spin.h>
 
 #include "backoff.h"
-#include "deadline.h"
+#include "../backend/deadline.h"
 
 int tutex_spin_lock_slow(tutex_spin_t *lock, const struct timespec *deadline, unsigned int flags)
 {
