@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# Every C file in tools/ and in the folders right under it is linked into the command.
+# The command is linked from the C files in tools/, in the folders right under it, and in checker/.
 # A folder that needs more has a build.mk, which may add to TOOL_LIBS and TOOL_OBJECTS, and name
 # in TOOL_EXCLUDE the sources that are not part of the command.
 
 TOOL := $(OUT)/bin/tutex
-TOOL_LIBS := -ljansson -ldw -liberty
+TOOL_LIBS := -ljansson -ldw -lelf -liberty
 TOOL_EXCLUDE :=
 TOOL_OBJECTS = $(patsubst %.c,$(OUT)/obj/%.o, \
-	$(filter-out $(TOOL_EXCLUDE),$(wildcard tools/*.c tools/*/*.c)))
+	$(filter-out $(TOOL_EXCLUDE),$(wildcard tools/*.c tools/*/*.c checker/*.c)))
 
 include $(sort $(wildcard tools/*/build.mk))
 

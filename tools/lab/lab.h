@@ -5,7 +5,7 @@
 
 #include <error.h>
 
-#include "../check/check.h"
+#include "../../checker/check.h"
 
 /* The exit status when there is no grade. 0 is a pass and 1 a failure. */
 #define EXIT_UNGRADED 2

@@ -3,8 +3,6 @@
 # tutex check links the file that it is given with a kit, which it finds in ../lib/tutex/check
 # from the command: the explorer, a libtutex whose locks the explorer can see into, and headers.
 
-TOOL_LIBS += -ldw -lelf
-
 CHECK_KIT := $(OUT)/lib/tutex/check
 check_objects = $(patsubst %,$(OUT)/obj/check/%.o,$(basename $(1)))
 
@@ -12,8 +10,8 @@ check_objects = $(patsubst %,$(OUT)/obj/check/%.o,$(basename $(1)))
 CHECK_PLUMBING := backend calls device die displaced hints linux process sleep sleep_unit syscall
 CHECK_SEEN := $(filter-out $(addprefix %/,$(CHECK_PLUMBING:=.c)) userlib/observe/%,$(LIB_SOURCES))
 CHECK_UNSEEN := $(filter-out $(CHECK_SEEN),$(LIB_SOURCES) $(FIBER_SOURCES))
-CHECK_PTHREAD := tools/check/runtime/pthread.c
-CHECK_RUNTIME := $(filter-out $(CHECK_PTHREAD),$(wildcard tools/check/runtime/*.c))
+CHECK_PTHREAD := checker/runtime/pthread.c
+CHECK_RUNTIME := $(filter-out $(CHECK_PTHREAD),$(wildcard checker/runtime/*.c))
 CHECK_HEADERS := $(patsubst userlib/%,$(CHECK_KIT)/%,$(wildcard userlib/include/*.h \
 	userlib/include/*/*.h)) $(CHECK_KIT)/prelude.h $(CHECK_KIT)/subject.h
 
@@ -25,7 +23,7 @@ $(call check_objects,$(CHECK_SEEN)): CHECK_CFLAGS := -O1 -gdwarf-4 $(CHECK_SANIT
 $(call check_objects,$(CHECK_PTHREAD)): CHECK_CFLAGS := -O1 $(CHECK_SANITIZE)
 $(call check_objects,$(CHECK_RUNTIME)): CHECK_CFLAGS := -O2 -fvisibility=hidden -Wno-missing-prototypes
 
-$(OUT)/obj/check/%.o: %.c Makefile tools/check/build.mk
+$(OUT)/obj/check/%.o: %.c Makefile checker/build.mk
 	$(call step,CC) $(CC) $(TUTEX_CFLAGS) $(CHECK_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(OUT)/obj/check/%.o: %.S Makefile
@@ -40,7 +38,7 @@ $(CHECK_KIT)/libtutex.a: $(call check_objects,$(CHECK_SEEN) $(CHECK_UNSEEN) $(CH
 $(CHECK_KIT)/include/%.h: userlib/include/%.h
 	@install -Dm644 $< $@
 
-$(CHECK_KIT)/%.h: tools/check/%.h
+$(CHECK_KIT)/%.h: checker/%.h
 	@install -Dm644 $< $@
 
 $(OUT)/bin/tutex: | $(CHECK_KIT)/explorer.o $(CHECK_KIT)/libtutex.a $(CHECK_HEADERS)

@@ -15,7 +15,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "../../../userlib/fiber/context.h"
+#include "../../userlib/fiber/context.h"
 #include "../report.h"
 #include "../subject.h"
 

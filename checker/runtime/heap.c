@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "../../../userlib/backend/process.h"
+#include "../../userlib/backend/process.h"
 #include "runtime.h"
 
 #define ARENA_SIZE (1 << 20)

@@ -6,7 +6,7 @@
 #include <elfutils/libdw.h>
 #include <stdio.h>
 
-#include "../command.h"
+#include "../tools/command.h"
 #include "report.h"
 
 enum {
