@@ -7,7 +7,7 @@ CHECK_KIT := $(OUT)/lib/tutex/check
 check_objects = $(patsubst %,$(OUT)/obj/check/%.o,$(basename $(1)))
 
 # The plumbing only carries a call to the kernel. It has no line numbers, so stories name its caller.
-CHECK_PLUMBING := backend calls device die displaced hints linux process sleep sleep_unit syscall
+CHECK_PLUMBING := backend calls device die displaced hints linux process sleep sleep_unit syscall tracepoint
 CHECK_SEEN := $(filter-out $(addprefix %/,$(CHECK_PLUMBING:=.c)) userlib/observe/%,$(LIB_SOURCES))
 CHECK_UNSEEN := $(filter-out $(CHECK_SEEN),$(LIB_SOURCES) $(FIBER_SOURCES))
 CHECK_PTHREAD := checker/runtime/pthread.c

@@ -8,7 +8,7 @@
 
 #include "backend.h"
 #include "syscall.h"
-#include "../observe/observer.h"
+#include "tracepoint.h"
 
 static enum tutex_backend chosen;
 static __thread uint64_t kernel_entries __attribute__((tls_model("initial-exec")));
@@ -76,18 +76,18 @@ const char *tutex_backend_name(void)
 	return names[tutex_backend()];
 }
 
-static int call_backend(unsigned int command, void *args)
-{
-	if (tutex_backend() == TUTEX_BACKEND_DEVICE)
-		return tutex_device_call(command, args);
-	return tutex_linux_call(command, args);
-}
-
 int tutex_call(unsigned int command, void *args)
 {
-	if (tutex_hooks_on())
-		return tutex_detour_call(call_backend, command, args);
-	return call_backend(command, args);
+	enum tutex_backend backend = tutex_backend();
+	int result;
+
+	tutex_trace(TUTEX_ON_CALL, WORD, args, (uint64_t)backend << 32 | command);
+	if (backend == TUTEX_BACKEND_DEVICE)
+		result = tutex_device_call(command, args);
+	else
+		result = tutex_linux_call(command, args);
+	tutex_trace(TUTEX_ON_RETURN, WORD, args, (uint64_t)command << 32 | (uint32_t)result);
+	return result;
 }
 
 void tutex_die_of_other_backend(void)

@@ -12,7 +12,7 @@
 #include "process.h"
 #include "sema_table.h"
 #include "../wait/sleep.h"
-#include "../observe/observer.h"
+#include "tracepoint.h"
 
 struct tutex_sema_root *tutex_table_root(__u64 word)
 {
@@ -67,13 +67,13 @@ static void enqueue(struct tutex_sema_root *root, struct tutex_waiter *waiter, b
 {
 	tutex_treap_push(&root->treap, &waiter->node, lifo, TUTEX_TABLE_SEED);
 	root->blocked_threads += waiter->blocks_thread;
-	tutex_hook_waiter(lifo ? TUTEX_ON_QUEUE_FIRST : TUTEX_ON_QUEUE_LAST, &waiter->node);
+	tutex_trace_waiter(lifo ? TUTEX_ON_QUEUE_FIRST : TUTEX_ON_QUEUE_LAST, &waiter->node);
 }
 
 static void dequeue(struct tutex_sema_root *root, struct tutex_waiter *waiter,
 		    enum tutex_grant grant)
 {
-	tutex_hook_waiter(TUTEX_ON_WITHDRAW + grant, &waiter->node);
+	tutex_trace_waiter(TUTEX_ON_WITHDRAW + grant, &waiter->node);
 	tutex_treap_remove(&root->treap, &waiter->node);
 	root->blocked_threads -= waiter->blocks_thread;
 	__atomic_store_n(&root->nwait, tutex_peek(&root->nwait) - 1, __ATOMIC_RELAXED);

@@ -12,7 +12,7 @@
 #include <signal.h>
 
 #include "../locks/backoff.h"
-#include "../observe/observer.h"
+#include "../backend/tracepoint.h"
 #include "runtime.h"
 #include "sanitizers.h"
 
@@ -94,7 +94,7 @@ static struct tutex_context *turn_to(struct tutex_worker *worker, struct tutex_f
 	worker->previous = worker->running;
 	worker->running = fiber;
 	tutex_set_running_fiber(fiber);
-	tutex_hook(TUTEX_ON_SWITCH, WORD, fiber, 0);
+	tutex_trace(TUTEX_ON_SWITCH, WORD, fiber, 0);
 	if (!fiber)
 		return &worker->home;
 
@@ -141,12 +141,12 @@ void tutex_worker_run_fiber(void *fiber)
 
 	let_go_of_previous(self->worker);
 	if_linked(__tsan_acquire, self);
-	tutex_hook(TUTEX_ON_FIBER_START, WORD, self, (uintptr_t)self->label);
+	tutex_trace(TUTEX_ON_FIBER_START, WORD, self, (uintptr_t)self->label);
 	self->result = self->function(self->arg);
 	if (tutex_running_fiber() != self)
 		tutex_die("a fiber returned in a child of fork(), which must exec or exit instead");
 
-	tutex_hook(TUTEX_ON_FIBER_END, WORD, self, 0);
+	tutex_trace(TUTEX_ON_FIBER_END, WORD, self, 0);
 	self->returned = true;
 	tutex_context_exit(&self->context, turn_to(self->worker, NULL));
 }

@@ -14,7 +14,7 @@
 #include "cond_steps.h"
 #include "../backend/deadline.h"
 #include "../wait/sleep.h"
-#include "../observe/observer.h"
+#include "../backend/tracepoint.h"
 
 #define DESTROYING 0x80000000U /* in users */
 
@@ -124,10 +124,10 @@ int tutex_cond_sleep(const struct tutex_cond_visit *visit, const struct timespec
 	if (signalled_while_spinning(visit))
 		return 0;
 
-	tutex_hook(TUTEX_ON_SLEEP, COND, visit->cond, visit->sequence);
+	tutex_trace(TUTEX_ON_SLEEP, COND, visit->cond, visit->sequence);
 	err = tutex_sleep_or_park(&visit->cond->half.sequence, visit->sequence, deadline,
 				  flags | visit->sharing_flags);
-	tutex_hook(TUTEX_ON_AWAKE, COND, visit->cond, err);
+	tutex_trace(TUTEX_ON_AWAKE, COND, visit->cond, err);
 	return err;
 }
 

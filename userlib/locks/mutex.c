@@ -21,7 +21,7 @@
 #include "field.h"
 #include "../backend/process.h"
 #include "../wait/sleep.h"
-#include "../observe/observer.h"
+#include "../backend/tracepoint.h"
 
 #define LOCKED TUTEX_MUTEX_LOCKED
 #define WOKEN TUTEX_MUTEX_WOKEN
@@ -109,7 +109,7 @@ static bool take_or_enlist(const struct locker *me)
 			tutex_die("a mutex has too many waiters");
 	} while (!tutex_cas(&me->mutex->both, &seen, next, __ATOMIC_ACQUIRE));
 
-	tutex_hook(next & me->starving ? TUTEX_ON_STARVE : TUTEX_ON_STATE, MUTEX, me->mutex, next);
+	tutex_trace(next & me->starving ? TUTEX_ON_STARVE : TUTEX_ON_STATE, MUTEX, me->mutex, next);
 	return !(seen & LOCKED);
 }
 
@@ -156,7 +156,7 @@ static bool accept_handoff(const struct locker *me)
 		return false;
 
 	__atomic_fetch_and(&me->mutex->both, ~(HANDED | me->starving), __ATOMIC_ACQUIRE);
-	tutex_hook(TUTEX_ON_TICKET, MUTEX, me->mutex, tutex_peek(&me->mutex->both));
+	tutex_trace(TUTEX_ON_TICKET, MUTEX, me->mutex, tutex_peek(&me->mutex->both));
 	return true;
 }
 
@@ -226,7 +226,7 @@ void tutex_mutex_unlock_slow(tutex_mutex_t *mutex)
 		}
 	} while (!tutex_cas(&mutex->both, &seen, next, __ATOMIC_RELEASE));
 
-	tutex_hook(next & HANDED ? TUTEX_ON_HANDOFF : TUTEX_ON_STATE, MUTEX, mutex, next);
+	tutex_trace(next & HANDED ? TUTEX_ON_HANDOFF : TUTEX_ON_STATE, MUTEX, mutex, next);
 	if (manner)
 		tutex_give_unit(&mutex->half.sema,
 				manner | tutex_release_flags(FIELD(seen, SHARING)));

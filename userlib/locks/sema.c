@@ -6,7 +6,7 @@
 #include "backoff.h"
 #include "../backend/deadline.h"
 #include "../wait/sleep.h"
-#include "../observe/observer.h"
+#include "../backend/tracepoint.h"
 
 #define ONE_WAITER (1ULL << 32)
 
@@ -44,7 +44,7 @@ int tutex_sema_acquire_slow(tutex_sema_t *sema, const struct timespec *deadline,
 
 	/* A release before this has left its unit for the table to find. One after it sees us. */
 	__atomic_fetch_add(&sema->both, ONE_WAITER, __ATOMIC_RELAXED);
-	tutex_hook(TUTEX_ON_STATE, SEMA, sema, tutex_peek(&sema->both));
+	tutex_trace(TUTEX_ON_STATE, SEMA, sema, tutex_peek(&sema->both));
 	err = tutex_sleep_for_unit(&sema->half.units, deadline, flags);
 	__atomic_fetch_sub(&sema->both, ONE_WAITER, __ATOMIC_RELAXED);
 	return err;
@@ -63,7 +63,7 @@ int tutex_sema_release_slow(tutex_sema_t *sema, unsigned int flags)
 	} while (!tutex_cas(&sema->both, &seen, seen + 1, __ATOMIC_RELEASE));
 
 	/* Whoever takes that unit may free @sema. From here on only its address is used. */
-	tutex_hook(TUTEX_ON_STATE, SEMA, sema, seen + 1);
+	tutex_trace(TUTEX_ON_STATE, SEMA, sema, seen + 1);
 	if (seen >= ONE_WAITER)
 		tutex_give_unit(&sema->half.units, sharing_flags | TUTEX_POSTED);
 	return 0;

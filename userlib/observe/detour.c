@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Where locks and raw calls go while they are observed: the same steps, with events between. */
+/* Where locks go while they are observed: the same steps, with events between. */
 #ifndef TUTEX_UNOBSERVED
 #define TUTEX_UNOBSERVED /* or the detours would lead back here */
 #endif
@@ -7,9 +7,7 @@
 #include <errno.h>
 #include <tutex.h>
 
-#include "observer.h"
-
-/* Locks */
+#include "../backend/tracepoint.h"
 
 /* Every lock starts with its state. */
 static uint64_t state_of(const void *lock, enum tutex_kind kind)
@@ -64,7 +62,9 @@ static void report(const void *caller, enum tutex_event_type type, const void *l
 {
 	const struct tutex_event event = { type, kind, lock, state_of(lock, kind), caller, timed };
 
-	tutex_report(&event);
+	/* Copies of libtutex can share tutex_has_observers, so this one may not be attached yet. */
+	if (tutex_tracer)
+		tutex_tracer(&event);
 }
 
 int tutex_detour_try(void *lock, enum tutex_kind kind)
@@ -95,73 +95,13 @@ void tutex_detour_release(const void *lock, enum tutex_kind kind)
 	report(__builtin_return_address(0), TUTEX_ON_RELEASE, lock, kind, false);
 }
 
-/* Raw calls. Those on many words at once are reported with no word. */
-
-static void report_word(enum tutex_event_type type, uint64_t word, uint64_t value)
+void tutex_order_rank(void *lock, enum tutex_kind kind, uint32_t rank)
 {
-	tutex_notify(type, TUTEX_KIND_WORD, (const void *)(uintptr_t)word, value);
+	if (tutex_tracing())
+		tutex_trace_event(TUTEX_ON_RANK, kind, lock, rank);
 }
 
-/* Returns the event that will end the call, or 0 if it neither sleeps nor wakes. */
-static enum tutex_event_type report_start(unsigned int command, const void *args)
+void tutex_order_forget(const void *lock)
 {
-	const union {
-		struct tutex_wait_args wait;
-		struct tutex_swap_args swap;
-		struct tutex_acquire_args acquire;
-		struct tutex_word_args release;
-		struct tutex_wake_args wake;
-		struct tutex_wake_op_args wake_op;
-		struct tutex_requeue_args requeue;
-	} *as = args;
-
-	switch (command) {
-	case TUTEX_IOC_WAIT:
-		report_word(TUTEX_ON_SLEEP, as->wait.word, as->wait.expected);
-		return TUTEX_ON_AWAKE;
-	case TUTEX_IOC_WAIT_ANY:
-		report_word(TUTEX_ON_SLEEP, 0, 0);
-		return TUTEX_ON_AWAKE;
-	case TUTEX_IOC_SWAP:
-		/* How many it wakes is never told: at most one. */
-		report_word(TUTEX_ON_WAKE, as->swap.wake_word, as->swap.wait.flags);
-		report_word(TUTEX_ON_WOKE, 0, 1);
-		report_word(TUTEX_ON_SLEEP, as->swap.wait.word, as->swap.wait.expected);
-		return TUTEX_ON_AWAKE;
-	case TUTEX_IOC_ACQUIRE:
-		report_word(TUTEX_ON_SLEEP, as->acquire.word, 0);
-		return TUTEX_ON_AWAKE;
-	case TUTEX_IOC_RELEASE:
-		report_word(TUTEX_ON_WAKE, as->release.word, as->release.flags);
-		return TUTEX_ON_WOKE;
-	case TUTEX_IOC_WAKE_ONE:
-		report_word(TUTEX_ON_WAKE, (uintptr_t)args, 0);
-		return TUTEX_ON_WOKE;
-	case TUTEX_IOC_WAKE:
-		report_word(TUTEX_ON_WAKE, as->wake.word, as->wake.flags);
-		return TUTEX_ON_WOKE;
-	case TUTEX_IOC_WAKE_OP:
-		report_word(TUTEX_ON_WAKE, as->wake_op.word, as->wake_op.flags);
-		return TUTEX_ON_WOKE;
-	case TUTEX_IOC_REQUEUE:
-		report_word(TUTEX_ON_REQUEUE, as->requeue.from, as->requeue.to);
-		if (!as->requeue.wake_count)
-			return 0;
-		report_word(TUTEX_ON_WAKE, as->requeue.from, as->requeue.flags);
-		return TUTEX_ON_WOKE;
-	default:
-		return 0;
-	}
-}
-
-int tutex_detour_call(int (*call)(unsigned int command, void *args), unsigned int command,
-		      void *args)
-{
-	enum tutex_event_type end = report_start(command, args);
-	int ret = call(command, args);
-
-	/* A wait on several words returns the index of one. */
-	if (end)
-		report_word(end, 0, end == TUTEX_ON_AWAKE && ret > 0 ? 0 : ret);
-	return ret;
+	tutex_trace(TUTEX_ON_FORGET, WORD, lock, 0);
 }

@@ -6,8 +6,6 @@
 #include "observer.h"
 #include "profile.h"
 
-bool tutex_has_observers;
-
 static struct tutex_observer *observers;
 static __thread bool busy __attribute__((tls_model("initial-exec")));
 
@@ -15,7 +13,6 @@ void tutex_observe(struct tutex_observer *observer)
 {
 	observer->next = observers;
 	__atomic_store_n(&observers, observer, __ATOMIC_RELEASE);
-	tutex_has_observers = true;
 }
 
 static void tell_observers(const struct tutex_event *event)
@@ -38,7 +35,7 @@ static void tell_observers(const struct tutex_event *event)
  * That must wait until no observer is half way. Disabling cancellation would
  * not do, since glibc still acts on a request that is already on its way.
  */
-void tutex_report(const struct tutex_event *event)
+void tutex_notify_observers(const struct tutex_event *event)
 {
 	int cancel_type = PTHREAD_CANCEL_DEFERRED;
 
@@ -49,26 +46,28 @@ void tutex_report(const struct tutex_event *event)
 		pthread_setcanceltype(cancel_type, NULL);
 }
 
-void tutex_notify(enum tutex_event_type type, enum tutex_kind kind, const void *object,
-		  uint64_t value)
+static void trace(const struct tutex_event *event)
 {
-	const struct tutex_event event = { type, kind, object, value, __builtin_return_address(0),
-					   false };
-
-	tutex_report(&event);
+	if (event->type == TUTEX_ON_CALL)
+		tutex_decode_call(event);
+	else if (event->type == TUTEX_ON_RETURN)
+		tutex_decode_return(event);
+	else
+		tutex_notify_observers(event);
 }
 
-/*
- * Each observer looks in the environment for whether it is wanted. Naming them
- * here also brings them into a static link. This runs before the program's own
- * constructors.
- */
-static __attribute__((constructor(101))) void start_observers(void)
+/* Each observer looks in the environment for whether it is wanted. */
+tutex_tracer_t *tutex_observer_attach(void)
 {
+	static bool started;
 	int saved_errno = errno;
 
-	tutex_journal_start();
-	tutex_profile_start();
-	tutex_order_start();
+	if (!started) {
+		started = true;
+		tutex_journal_start();
+		tutex_profile_start();
+		tutex_order_start();
+	}
 	errno = saved_errno;
+	return observers ? trace : NULL;
 }

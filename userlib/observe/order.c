@@ -370,15 +370,3 @@ void tutex_order_start(void)
 	tutex_notes_start();
 	tutex_observe(&observer);
 }
-
-void tutex_order_rank(void *lock, enum tutex_kind kind, uint32_t rank)
-{
-	if (ledger)
-		tutex_notify(TUTEX_ON_RANK, kind, lock, rank);
-}
-
-void tutex_order_forget(const void *lock)
-{
-	if (ledger)
-		tutex_notify(TUTEX_ON_FORGET, TUTEX_KIND_WORD, lock, 0);
-}

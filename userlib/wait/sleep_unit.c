@@ -12,7 +12,7 @@
 #include "../backend/sema_table.h"
 #include "sleep.h"
 #include "sleepers.h"
-#include "../observe/observer.h"
+#include "../backend/tracepoint.h"
 
 static int acquire(uint32_t *units, struct tutex_acquire_args *args)
 {
@@ -72,11 +72,11 @@ int tutex_sleep_for_unit(uint32_t *units, const struct timespec *deadline, unsig
 	if ((flags & TUTEX_SHARED) && tutex_running_fiber())
 		return poll_for_unit(units, deadline, flags);
 
-	tutex_hook(TUTEX_ON_SLEEP, SEMA, units, 0);
+	tutex_trace(TUTEX_ON_SLEEP, SEMA, units, 0);
 	do {
 		err = acquire(units, &args);
 	} while (err == -EINTR);
-	tutex_hook(TUTEX_ON_AWAKE, SEMA, units, err);
+	tutex_trace(TUTEX_ON_AWAKE, SEMA, units, err);
 	return woken_or_timed_out(err);
 }
 

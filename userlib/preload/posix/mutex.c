@@ -11,7 +11,7 @@
 #include <sys/single_threaded.h>
 #include <tutex.h>
 
-#include "../../observe/observer.h"
+#include "../../backend/tracepoint.h"
 #include "../glibc.h"
 #include "posix.h"
 #include "../reach.h"
@@ -253,7 +253,7 @@ INTERPOSE int pthread_mutex_destroy(pthread_mutex_t *mutex)
 		return LEAVE_TO_GLIBC(pthread_mutex_destroy)(mutex);
 	if (rung_is_held(m, rung_of(m)))
 		return EBUSY;
-	tutex_hook(TUTEX_ON_FORGET, MUTEX, m, 0);
+	tutex_trace(TUTEX_ON_FORGET, MUTEX, m, 0);
 	m->kind = KIND_DESTROYED;
 	return 0;
 }

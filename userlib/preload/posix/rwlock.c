@@ -4,7 +4,7 @@
 #include <string.h>
 #include <tutex/rwlock.h>
 
-#include "../../observe/observer.h"
+#include "../../backend/tracepoint.h"
 #include "../glibc.h"
 #include "posix.h"
 #include "../reach.h"
@@ -87,7 +87,7 @@ INTERPOSE int pthread_rwlock_init(pthread_rwlock_t *rwlock, const pthread_rwlock
 
 INTERPOSE int pthread_rwlock_destroy(pthread_rwlock_t *rwlock)
 {
-	tutex_hook(TUTEX_ON_FORGET, WRLOCK, rwlock, 0);
+	tutex_trace(TUTEX_ON_FORGET, WRLOCK, rwlock, 0);
 	return is_glibcs(rwlock) ? LEAVE_TO_GLIBC(pthread_rwlock_destroy)(rwlock) : 0;
 }
 

@@ -12,7 +12,7 @@
 
 #include "../../backend/backend.h"
 #include "../../wait/sleep.h"
-#include "../../observe/observer.h"
+#include "../../backend/tracepoint.h"
 #include "../glibc.h"
 #include "posix.h"
 #include "../reach.h"
@@ -54,7 +54,7 @@ static void give_up(void *arg)
 	unsigned int sharing_flags = tutex_sharing_flags(sema->sharing);
 	uint64_t left = __atomic_sub_fetch(&sema->both, ONE_WAITER, __ATOMIC_RELAXED);
 
-	tutex_hook(TUTEX_ON_GIVE_UP, SEMA, sema, left);
+	tutex_trace(TUTEX_ON_GIVE_UP, SEMA, sema, left);
 	if ((uint32_t)left && left >= ONE_WAITER)
 		tutex_wake(&sema->half.units, 1, sharing_flags);
 }
@@ -79,14 +79,14 @@ static int acquire(tutex_sema_t *sema, struct limit limit)
 	if (tutex_sema_tryacquire(sema))
 		return 0;
 
-	tutex_hook(TUTEX_ON_CONTEND, SEMA, sema, tutex_peek(&sema->both));
+	tutex_trace(TUTEX_ON_CONTEND, SEMA, sema, tutex_peek(&sema->both));
 
 	/* A post before this has left its unit for us to find. One after it sees us. */
 	__atomic_fetch_add(&sema->both, ONE_WAITER, __ATOMIC_RELAXED);
 	while (!err && !tutex_sema_tryacquire(sema))
 		err = sleep_or_be_cancelled(sema, &limit);
 	__atomic_fetch_sub(&sema->both, ONE_WAITER, __ATOMIC_RELAXED);
-	tutex_hook(err ? TUTEX_ON_GIVE_UP : TUTEX_ON_STATE, SEMA, sema, tutex_peek(&sema->both));
+	tutex_trace(err ? TUTEX_ON_GIVE_UP : TUTEX_ON_STATE, SEMA, sema, tutex_peek(&sema->both));
 	return err;
 }
 

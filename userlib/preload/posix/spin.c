@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 #include "../../locks/backoff.h"
-#include "../../observe/observer.h"
+#include "../../backend/tracepoint.h"
 #include "../glibc.h"
 #include "posix.h"
 
@@ -28,7 +28,7 @@ INTERPOSE int pthread_spin_trylock(pthread_spinlock_t *lock)
 {
 	if (!take(lock))
 		return EBUSY;
-	tutex_hook(TUTEX_ON_TRY, SPIN, (const void *)lock, 1);
+	tutex_trace(TUTEX_ON_TRY, SPIN, (const void *)lock, 1);
 	return 0;
 }
 
@@ -38,23 +38,23 @@ INTERPOSE int pthread_spin_lock(pthread_spinlock_t *lock)
 
 	while (tutex_peek(lock) != FREE || !take(lock)) {
 		if (!backoff.round)
-			tutex_hook(TUTEX_ON_CONTEND, SPIN, (const void *)lock, 1);
+			tutex_trace(TUTEX_ON_CONTEND, SPIN, (const void *)lock, 1);
 		AS_THREAD(tutex_backoff_pause(&backoff));
 	}
-	tutex_hook(TUTEX_ON_ACQUIRE, SPIN, (const void *)lock, 1);
+	tutex_trace(TUTEX_ON_ACQUIRE, SPIN, (const void *)lock, 1);
 	return 0;
 }
 
 INTERPOSE int pthread_spin_unlock(pthread_spinlock_t *lock)
 {
-	tutex_hook(TUTEX_ON_RELEASE, SPIN, (const void *)lock, 1);
+	tutex_trace(TUTEX_ON_RELEASE, SPIN, (const void *)lock, 1);
 	__atomic_store_n(lock, FREE, __ATOMIC_RELEASE);
 	return 0;
 }
 
 INTERPOSE int pthread_spin_init(pthread_spinlock_t *lock, int pshared)
 {
-	tutex_hook(TUTEX_ON_FORGET, SPIN, (const void *)lock, 0);
+	tutex_trace(TUTEX_ON_FORGET, SPIN, (const void *)lock, 0);
 	*lock = FREE;
 	return 0;
 }

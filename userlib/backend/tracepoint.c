@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include "tracepoint.h"
+
+tutex_tracer_t *tutex_tracer;
+bool tutex_has_observers;
+
+void tutex_trace_event(enum tutex_event_type type, enum tutex_kind kind, const void *object,
+		       uint64_t value)
+{
+	const struct tutex_event event = { type, kind, object, value, __builtin_return_address(0),
+					   false };
+
+	tutex_tracer(&event);
+}
+
+/* This runs before the program's own constructors. */
+static __attribute__((constructor(101))) void attach_observer(void)
+{
+	tutex_tracer = tutex_observer_attach();
+	if (tutex_tracer)
+		tutex_has_observers = true;
+}
