@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/*
- * Fibers: tasks with stacks of their own, run by a few worker threads.
+/**
+ * DOC: fibers, which are tasks that wait without a system call
  *
- * They mend the mutex's last fault. A fiber that must wait for a
- * tutex_mutex_t, tutex_sema_t or tutex_cond_t parks, and its thread runs
- * another, with no system call. Threads may use the same locks at the same
- * time, and may call all that is here.
+ * Each fiber has its own stack, and a few worker threads run them all. This
+ * removes the mutex's last cost, the thread switch: a fiber that must wait for a
+ * tutex_mutex_t, tutex_sema_t or tutex_cond_t parks, and its worker runs another.
+ * Threads may use the same locks at the same time, and may make all these calls.
  *
  * Nothing preempts a fiber: it runs until it waits, yields or returns. It may
- * go on afterwards on another thread, so rely on no thread-local variable
- * across such a call. For x86-64 and arm64; see docs/fibers.md.
+ * then continue on another thread, so do not rely on a thread-local variable
+ * across such a call. Fibers exist on x86-64 and arm64.
  */
 #ifndef TUTEX_FIBER_H
 #define TUTEX_FIBER_H
@@ -23,38 +23,60 @@
 
 typedef struct tutex_fiber tutex_fiber_t;
 
-/*
- * Start @workers threads, for fibers with stacks of @stack_size bytes. Zeroes
- * mean one worker for each CPU, and the default size. Calling this is optional:
- * a spawn starts them so. -EINVAL, -EBUSY if they run already, -EAGAIN or -ENOMEM.
+/**
+ * tutex_fiber_start_workers() - start the threads that run fibers
+ * @workers: how many, at most TUTEX_FIBER_WORKERS_MAX; 0 for one for each CPU
+ * @stack_size: bytes in each fiber's stack, from TUTEX_FIBER_STACK_MIN to
+ *              TUTEX_FIBER_STACK_MAX; 0 for TUTEX_FIBER_STACK_DEFAULT
+ *
+ * This call is optional: tutex_fiber_spawn() starts them with the defaults.
+ *
+ * Return: 0, -EINVAL, -EBUSY if they are running already, -EAGAIN or -ENOMEM.
  */
 TUTEX_API int tutex_fiber_start_workers(unsigned int workers, size_t stack_size);
 
-/* Wait until every fiber has returned, then end the workers. -EDEADLK if called by a fiber. */
+/**
+ * tutex_fiber_stop_workers() - wait until every fiber has returned, then end the workers
+ * Return: 0, or -EDEADLK if the caller is a fiber.
+ */
 TUTEX_API int tutex_fiber_stop_workers(void);
 
-/*
- * Run @function(@arg) in a new fiber. Join *@fiber once, or pass NULL for a
- * fiber that nobody joins. @name, if any, is copied and shown in reports.
- * -ENOMEM if there is no room for its stack; -EINVAL without a @function.
+/**
+ * tutex_fiber_spawn() - run a function in a new fiber
+ * @fiber: where to store the fiber, which must be joined once; NULL if nobody will join it
+ * @name: a name for reports, which is copied, or NULL
+ * @function: the function to run
+ * @arg: its argument
+ * Return: 0, -EINVAL if @function is NULL, -ENOMEM if there is no room for a
+ * stack, or -EAGAIN if the workers cannot be started.
  */
 TUTEX_API int tutex_fiber_spawn(tutex_fiber_t **fiber, const char *name,
 				void *(*function)(void *arg), void *arg);
 
-/*
- * Wait for @fiber to return, store what it returned in *@result unless that is
- * NULL, and free it. -EDEADLK if it is the caller; -EINVAL if it is NULL, or
- * was spawned for nobody to join.
+/**
+ * tutex_fiber_join() - wait for a fiber to return, and free it
+ * @fiber: a fiber from tutex_fiber_spawn()
+ * @result: where to store what its function returned, or NULL
+ * Return: 0, -EDEADLK if @fiber is the caller, or -EINVAL if it is NULL or was
+ * not spawned to be joined.
  */
 TUTEX_API int tutex_fiber_join(tutex_fiber_t *fiber, void **result);
 
-/* Let the other fibers of this worker have a turn. */
+/**
+ * tutex_fiber_yield() - let this worker's other fibers run
+ */
 TUTEX_API void tutex_fiber_yield(void);
 
-/* Wait for at least @ns nanoseconds. */
+/**
+ * tutex_fiber_sleep() - sleep, while the worker runs other fibers
+ * @ns: the least time to sleep, in nanoseconds
+ */
 TUTEX_API void tutex_fiber_sleep(uint64_t ns);
 
-/* The calling fiber, or NULL on a plain thread. */
+/**
+ * tutex_fiber_self() - find the calling fiber
+ * Return: that fiber, or NULL on a plain thread.
+ */
 TUTEX_API tutex_fiber_t *tutex_fiber_self(void);
 
 #endif /* TUTEX_FIBER_H */
