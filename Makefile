@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# make run          boot a VM, load the module and climb the lock ladder on it
+# make run          boot a VM, load the module and run "tutex ladder" on it
 # make starvation   record one lock that starves a thread and one that does not, as a page
 # make              the library and the tutex command, in build/
 # make module       tutex.ko for the kernel in KDIR, by default the running one
@@ -41,7 +41,7 @@ CC := $(CROSS_COMPILE)gcc
 AR := $(CROSS_COMPILE)ar
 OUT := $(BUILD)/arm64
 else
-# One that is exported for work on kernels is not meant for this build.
+# Ignore a CROSS_COMPILE in the environment: it is meant for kernel builds.
 CROSS_COMPILE :=
 endif
 

@@ -24,7 +24,7 @@
 #define SAMPLE_NS 30000000
 #define BATCH 64
 #define IDLE_WORDS 4096
-#define CROWD 10000
+#define SLEEPERS 10000
 
 static int device;
 static uint32_t idle[IDLE_WORDS], *shared;
@@ -34,7 +34,7 @@ static const void *idle_pointers[IDLE_WORDS];
 static void expect(long result, long expected)
 {
 	if ((result < 0 ? -errno : result) != expected)
-		error(1, errno, "a call returned %ld where %ld was due", result, expected);
+		error(1, errno, "a call returned %ld where %ld was expected", result, expected);
 }
 
 /* Both sides go through syscall(), so that the wrapper costs them alike. */
@@ -48,7 +48,7 @@ static long futex(const void *word, int op, long value, long value2, const void 
 	return syscall(SYS_futex, word, op, value, value2, word2, value3);
 }
 
-/* Single calls. Each takes a different word every time, so that no lucky bucket decides. */
+/* Single calls. Each takes a different word every time, to average over the buckets. */
 
 static uint32_t *word(unsigned int i)
 {
@@ -155,7 +155,7 @@ static void linux_wake_op(unsigned int i)
 	expect(futex(word(i), FUTEX_WAKE_OP_PRIVATE, 1, 1, word(i + 1), 0), 0);
 }
 
-/* In these a turn is a word. */
+/* Batches. Their time is divided by the number of words. */
 
 static void our_batch(unsigned int i)
 {
@@ -170,9 +170,9 @@ static void library_batch(unsigned int i)
 	expect(tutex_wake_many(&idle_pointers[i % IDLE_WORDS], BATCH, 1, 0), 0);
 }
 
-/* Handoffs: two threads pass a turn to and fro. */
+/* Handoffs: two threads pass a turn back and forth. */
 
-enum manner {
+enum method {
 	LINUX,
 	WAKE_THEN_WAIT,
 	SWAP
@@ -180,34 +180,34 @@ enum manner {
 
 static struct {
 	uint32_t turn __attribute__((aligned(64)));
-} seats[SWAP + 1][2];
+} sides[SWAP + 1][2];
 
-static void pass_turn(enum manner manner, int seat, bool give)
+static void pass_turn(enum method method, int side, bool give)
 {
-	uint32_t *mine = &seats[manner][seat].turn, *theirs = &seats[manner][!seat].turn;
+	uint32_t *mine = &sides[method][side].turn, *theirs = &sides[method][!side].turn;
 
 	if (give) {
 		__atomic_store_n(mine, 0, __ATOMIC_RELAXED);
 		__atomic_store_n(theirs, 1, __ATOMIC_RELEASE);
-		if (manner == SWAP)
+		if (method == SWAP)
 			tutex_swap(theirs, mine, 0, NULL, 0);
-		else if (manner == WAKE_THEN_WAIT)
+		else if (method == WAKE_THEN_WAIT)
 			ours(TUTEX_IOC_WAKE_ONE, theirs);
 		else
 			futex(theirs, FUTEX_WAKE_PRIVATE, 1, 0, NULL, 0);
 	}
 	while (!__atomic_load_n(mine, __ATOMIC_ACQUIRE)) {
-		if (manner == LINUX)
+		if (method == LINUX)
 			futex(mine, FUTEX_WAIT_PRIVATE, 0, 0, NULL, 0);
 		else
 			tutex_wait(mine, 0, NULL, 0);
 	}
 }
 
-static _Noreturn void *partner(void *manner)
+static _Noreturn void *partner(void *method)
 {
 	for (bool give = false;; give = true)
-		pass_turn((uintptr_t)manner, 1, give);
+		pass_turn((uintptr_t)method, 1, give);
 }
 
 static void our_swap(unsigned int i)
@@ -228,47 +228,38 @@ static void linux_handoff(unsigned int i)
 /* Measuring */
 
 struct contender {
-	const char *work, *name;
 	void (*call)(unsigned int i);
 	unsigned int turns; /* in one call */
 };
 
-static const struct contender on_empty_tables[] = {
-	{ "handoff by swap", "tutex", our_swap, 2 },
-	{ "handoff by swap", "futex(2)", linux_handoff, 2 },
-	{ "handoff by wake and wait", "tutex", our_handoff, 2 },
-	{ "handoff by wake and wait", "futex(2)", linux_handoff, 2 },
-	{ "batched wake, per word", "tutex", our_batch, BATCH },
-	{ "batched wake, per word", "futex(2)", linux_wake, 1 },
-	{ "tutex_wake_many, per word", "tutex", library_batch, BATCH },
-	{ "tutex_wake_many, per word", "futex(2)", linux_wake, 1 },
-	{ "wake one, nobody waits", "tutex", our_wake_one, 1 },
-	{ "wake one, nobody waits", "futex(2)", linux_wake, 1 },
-	{ "wake by bitset, nobody waits", "tutex", our_wake_bitset, 1 },
-	{ "wake by bitset, nobody waits", "futex(2)", linux_wake_bitset, 1 },
-	{ "shared wake, nobody waits", "tutex", our_wake_shared, 1 },
-	{ "shared wake, nobody waits", "futex(2)", linux_wake_shared, 1 },
-	{ "wait, word has changed", "tutex", our_wait_changed, 1 },
-	{ "wait, word has changed", "futex(2)", linux_wait_changed, 1 },
-	{ "wait on two, one has changed", "tutex", our_wait_any, 1 },
-	{ "wait on two, one has changed", "futex(2)", linux_wait_any, 1 },
-	{ "requeue, nobody waits", "tutex", our_requeue, 1 },
-	{ "requeue, nobody waits", "futex(2)", linux_requeue, 1 },
-	{ "wake-op, nobody waits", "tutex", our_wake_op, 1 },
-	{ "wake-op, nobody waits", "futex(2)", linux_wake_op, 1 },
+struct comparison {
+	const char *work;
+	struct contender tutex, futex;
+};
+
+static const struct comparison on_empty_tables[] = {
+	{ "handoff by swap", { our_swap, 2 }, { linux_handoff, 2 } },
+	{ "handoff by wake and wait", { our_handoff, 2 }, { linux_handoff, 2 } },
+	{ "batched wake, per word", { our_batch, BATCH }, { linux_wake, 1 } },
+	{ "tutex_wake_many, per word", { library_batch, BATCH }, { linux_wake, 1 } },
+	{ "wake one, nobody waits", { our_wake_one, 1 }, { linux_wake, 1 } },
+	{ "wake by bitset, nobody waits", { our_wake_bitset, 1 }, { linux_wake_bitset, 1 } },
+	{ "shared wake, nobody waits", { our_wake_shared, 1 }, { linux_wake_shared, 1 } },
+	{ "wait, word has changed", { our_wait_changed, 1 }, { linux_wait_changed, 1 } },
+	{ "wait on two, one has changed", { our_wait_any, 1 }, { linux_wait_any, 1 } },
+	{ "requeue, nobody waits", { our_requeue, 1 }, { linux_requeue, 1 } },
+	{ "wake-op, nobody waits", { our_wake_op, 1 }, { linux_wake_op, 1 } },
 	{ 0 },
 };
 
 /* After the others, since it makes the library map its hints. */
-static const struct contender with_hints[] = {
-	{ "tutex_wake, nobody waits", "tutex", library_wake, 1 },
-	{ "tutex_wake, nobody waits", "futex(2)", linux_wake, 1 },
+static const struct comparison with_hints[] = {
+	{ "tutex_wake, nobody waits", { library_wake, 1 }, { linux_wake, 1 } },
 	{ 0 },
 };
 
-static const struct contender beside_crowds[] = {
-	{ "wake one, 10,000 asleep elsewhere", "tutex", our_wake_one, 1 },
-	{ "wake one, 10,000 asleep elsewhere", "futex(2)", linux_wake, 1 },
+static const struct comparison with_sleepers[] = {
+	{ "wake one, 10,000 asleep elsewhere", { our_wake_one, 1 }, { linux_wake, 1 } },
 	{ 0 },
 };
 
@@ -286,14 +277,16 @@ static double ns_per_turn(const struct contender *contender, uint64_t duration)
 }
 
 /* Round 0 warms up. */
-static void measure(const struct contender *contenders, uint64_t duration)
+static void measure(const struct comparison *comparisons, uint64_t duration)
 {
 	for (int round = 0; round <= ROUNDS; round++) {
-		for (const struct contender *each = contenders; each->work; each++) {
-			double ns = ns_per_turn(each, duration);
+		for (const struct comparison *each = comparisons; each->work; each++) {
+			double tutex_ns = ns_per_turn(&each->tutex, duration);
+			double futex_ns = ns_per_turn(&each->futex, duration);
 
 			if (round)
-				printf("%s\t%s\t%.1f\n", each->work, each->name, ns);
+				printf("%s\ttutex\t%.1f\n%s\tfutex(2)\t%.1f\n", each->work,
+				       tutex_ns, each->work, futex_ns);
 		}
 	}
 }
@@ -312,32 +305,32 @@ static void start_thread(void *(*function)(void *), void *argument)
 		error(1, err, "cannot start a thread");
 }
 
-static uint32_t beds[2 * CROWD];
+static uint32_t sleeper_words[2 * SLEEPERS];
 
 /* Half of them in each table. */
-static _Noreturn void *sleep_for_ever(void *bed)
+static _Noreturn void *sleep_for_ever(void *address)
 {
 	for (;;) {
-		if ((uint32_t *)bed < beds + CROWD)
-			tutex_wait(bed, 0, NULL, 0);
+		if ((uint32_t *)address < sleeper_words + SLEEPERS)
+			tutex_wait(address, 0, NULL, 0);
 		else
-			futex(bed, FUTEX_WAIT_PRIVATE, 0, 0, NULL, 0);
+			futex(address, FUTEX_WAIT_PRIVATE, 0, 0, NULL, 0);
 	}
 }
 
-static bool is_asleep(const uint32_t *bed)
+static bool is_asleep(const uint32_t *address)
 {
-	if (bed < beds + CROWD)
-		return tutex_waiters(bed, 0) > 0;
-	return futex(bed, FUTEX_REQUEUE_PRIVATE, 0, 1, bed, 0) > 0;
+	if (address < sleeper_words + SLEEPERS)
+		return tutex_waiters(address, 0) > 0;
+	return futex(address, FUTEX_REQUEUE_PRIVATE, 0, 1, address, 0) > 0;
 }
 
-static void put_crowds_to_sleep(void)
+static void start_sleepers(void)
 {
-	for (int i = 0; i < 2 * CROWD; i++)
-		start_thread(sleep_for_ever, &beds[i]);
-	for (int i = 0; i < 2 * CROWD; i++)
-		while (!is_asleep(&beds[i]))
+	for (int i = 0; i < 2 * SLEEPERS; i++)
+		start_thread(sleep_for_ever, &sleeper_words[i]);
+	for (int i = 0; i < 2 * SLEEPERS; i++)
+		while (!is_asleep(&sleeper_words[i]))
 			usleep(1000);
 }
 
@@ -357,17 +350,17 @@ int main(int argc, char **argv)
 		idle_addresses[i] = (uintptr_t)&idle[i];
 	}
 
-	/* With threads about, each ioctl also pays for a reference to its file, as real ones do. */
-	for (uintptr_t manner = LINUX; manner <= SWAP; manner++)
-		start_thread(partner, (void *)manner);
+	/* With several threads, as in real programs, each ioctl takes a reference to its file. */
+	for (uintptr_t method = LINUX; method <= SWAP; method++)
+		start_thread(partner, (void *)method);
 	sleep(2); /* for the guest to finish booting */
 
 	/* Counts hardly vary, so they need less time. */
 	measure(on_empty_tables, counting ? SAMPLE_NS / 30 : SAMPLE_NS);
 	measure(with_hints, counting ? SAMPLE_NS / 30 : SAMPLE_NS);
 	if (!counting) {
-		put_crowds_to_sleep();
-		measure(beside_crowds, SAMPLE_NS);
+		start_sleepers();
+		measure(with_sleepers, SAMPLE_NS);
 	}
 	return 0;
 }

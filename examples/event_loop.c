@@ -52,7 +52,7 @@ static void serve(int watch)
 	};
 	int err;
 
-	/* Arming compares the word as a wait does, so no change slips in before the poll. */
+	/* Arming compares the word as a wait does, so no change before the poll is missed. */
 	while (!(err = tutex_watch_arm(watch, &stop, 0, 0))) {
 		if (poll(events, 2, -1) > 0 && events[0].revents)
 			answer();

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A greedy thread retakes a lock as soon as it has let go. A polite one asks
+ * A greedy thread retakes a lock as soon as it releases it. A polite one asks
  * for it now and then. Record both, and compare:
  *
  *     greedy hybrid    the polite thread is woken, is too late, and sleeps again
@@ -61,8 +61,8 @@ static int turns(void)
 
 /*
  * On real hardware a wake takes so much longer than a lock that the waker wins
- * the race anyway. To have it so under an emulator too, the threads share one
- * CPU, and a woken one does not push the other aside.
+ * the race anyway. To get that under an emulator too, the threads share one
+ * CPU, and a woken one does not preempt the other.
  */
 static void become(const char *name)
 {

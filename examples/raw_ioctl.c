@@ -46,7 +46,7 @@ int main(void)
 	if (pthread_create(&sleeper, NULL, await_ready, NULL))
 		error(1, 0, "cannot start a thread");
 
-	/* Only for the show: a real waker need not wait for its sleeper. */
+	/* Only for this demonstration: a real waker need not wait for its sleeper. */
 	while (ioctl(device, TUTEX_IOC_WAITERS, &word) == 0)
 		sched_yield();
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # shellcheck shell=bash
-# Bash completion for tutex. All that it knows, it reads from the command's --help.
+# Bash completion for tutex. It reads the subcommands and options from --help.
 
 # Prints the long options of the help text $1. One that takes "=VALUE" ends in "=".
 _tutex_options() {

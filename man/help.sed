@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# Mends what help2man makes of a command's help. The whole page is read as one line.
+# Corrects what help2man makes of a command's help. The whole page is read as one line.
 
 # The page is called tutex-NAME, but the command is still "tutex NAME".
 s/\n\.B tutex-[a-z]+\n/\n.B tutex\n/g

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# Mends what lowdown writes.
+# Corrects what lowdown writes.
 
 # A terminal has no constant-width font. Manuals set code in bold.
 s/\\f(C|\(C[RBI]|\[C[RBI]?\])/\\fB/g

@@ -16,12 +16,12 @@ MUTEXES = ["mutex", "glibc", "glibc-adaptive", "nsync", "go"]
 SPINLOCKS = ["spin", "glibc-spin", "ck-fas", "ck-backoff", "ck-ticket"]
 RUNGS = [SPINLOCKS, ["futex", *MUTEXES[1:]], ["hybrid", *MUTEXES[1:]], ["sema", "glibc-sem"],
          MUTEXES]
-TOOLKIT_WORKS = ["cond-queue", "cond-barrier", "rwlock-0%-writes", "rwlock-5%-writes",
+TOOLKIT_WORKLOADS = ["cond-queue", "cond-barrier", "rwlock-0%-writes", "rwlock-5%-writes",
                  "rwlock-50%-writes", "sema-queue"]
 
 
 def sweep(held_out: bool) -> list[Cell]:
-    """Each critical section comes with nothing between turns, and with twice as much work."""
+    """Each critical section is run with no work outside the lock, and with twice its own."""
     threads, locks, sections = [1, 2, 4, 16, 64], [1, 16], [0, 100, 1000, 10000]
     if held_out:
         threads, locks, sections = [3, 8, 32], [1, 4], [30, 400, 4000]
@@ -48,7 +48,7 @@ class Server:
         return [float(word) for word in answer.split()]
 
 
-class Arena:
+class LockBench:
     """The contenders in one place. Go runs natively only: it never uses the module."""
 
     def __init__(self, place: str, programs: Path, rounds: int, stack: ExitStack) -> None:
@@ -93,7 +93,7 @@ class Arena:
             if 1 < cell.threads <= cpus:
                 yield self.compare_cell("spinlock", SPINLOCKS, cell)
 
-        for work, threads in itertools.product(TOOLKIT_WORKS, [2, 4, 16]):
+        for work, threads in itertools.product(TOOLKIT_WORKLOADS, [2, 4, 16]):
             toolkits = ["tutex", "glibc"] + ([] if work.startswith("sema") else ["nsync"])
             result = Result(self.place, "other primitives", f"{work}, {threads} threads", "/s")
             yield self.compare(result, toolkits, work, 40, threads)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from locks import Arena, sweep
+from locks import LockBench, sweep
 from plots import plot_results
 from results import Result
 from tables import cpus_in, print_results
@@ -67,7 +67,7 @@ def compare(part: str, rounds: int, held_out: bool) -> Iterator[Result]:
         yield from compare_programs(rounds)
     elif part != "fibers":
         with ExitStack() as stack:
-            yield from Arena(part, PROGRAMS, rounds, stack).run(sweep(held_out), cpus_in(part))
+            yield from LockBench(part, PROGRAMS, rounds, stack).run(sweep(held_out), cpus_in(part))
     elif (PROGRAMS / "go-locks").exists():
         yield from compare_fibers(rounds)
 

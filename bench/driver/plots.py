@@ -46,7 +46,7 @@ def plot_sweep(results: list[Result], title: str, path: Path) -> None:
 
 
 def plot_ratios(results: list[Result], title: str, path: Path) -> None:
-    """A bar for each workload, from level with the best peer."""
+    """A bar for each workload, starting at 1, which is equal to the best peer."""
     ratios = [result.ratio(result.best_peer) for result in results]
     figure = Figure(figsize=(8, 0.28 * len(results) + 1), layout="constrained")
     axes = figure.subplots()

@@ -48,7 +48,7 @@ def cpus_in(place: str) -> int:
 
 
 def summary_of(results: list[Result], lock_ns: float) -> list[list[str]]:
-    """Our ratio to each peer over the contended cells, and that of a lock with no faults."""
+    """Our ratio to each peer over the contended cells, and that of an ideal lock."""
     contended = [(each, each.cell) for each in results if each.cell and each.cell.threads > 1]
     rows = [["against", "geometric mean", "worst cell", "best cell", "a perfect lock's mean"]]
     for name in [*results[0].peers, "the best in each cell"]:

@@ -17,19 +17,19 @@
 
 #define STEPS 3000000L
 
-/* Long enough for each fiber to outlast the thresholds of starvation, and its own start and end. */
+/* Long enough to reach the starvation threshold, and to make start-up time negligible. */
 #define CONTENDED_STEPS 30000000L
 
 /* What one fiber of a ring waits on. */
-struct seat {
+struct node {
 	tutex_sema_t sema;
 	tutex_mutex_t mutex;
-	struct seat *neighbour;
+	struct node *neighbour;
 	tutex_fiber_t *fiber;
 };
 
-static struct seat *seats;
-static long fibers, laps, steps = STEPS;
+static struct node *nodes;
+static long fibers, rounds, steps = STEPS;
 static tutex_sema_t arrived;
 static uint64_t began_ns, ended_ns;
 
@@ -41,54 +41,54 @@ static void spawn(tutex_fiber_t **fiber, void *(*function)(void *), void *arg)
 		error(1, -err, "cannot start a fiber");
 }
 
-/* A ring: one turn goes from fiber to fiber. The first lap is not timed. */
+/* A ring: one turn goes from fiber to fiber. The first round is not timed. */
 
-static void note_lap(const struct seat *seat, long lap)
+static void note_round(const struct node *node, long round)
 {
-	if (seat == seats && lap == 1)
+	if (node == nodes && round == 1)
 		began_ns = tutex_now_ns();
-	if (seat == seats && lap == laps + 1)
+	if (node == nodes && round == rounds + 1)
 		ended_ns = tutex_now_ns();
 }
 
 static void *pass_by_sema(void *arg)
 {
-	struct seat *seat = arg;
+	struct node *node = arg;
 
-	for (long lap = 0; lap < laps + 2; lap++) {
-		tutex_sema_acquire(&seat->sema);
-		note_lap(seat, lap);
-		tutex_sema_release(&seat->neighbour->sema);
+	for (long round = 0; round < rounds + 2; round++) {
+		tutex_sema_acquire(&node->sema);
+		note_round(node, round);
+		tutex_sema_release(&node->neighbour->sema);
 	}
 	return NULL;
 }
 
 static void *pass_by_mutex(void *arg)
 {
-	struct seat *seat = arg;
+	struct node *node = arg;
 
-	for (long lap = 0; lap < laps + 2; lap++) {
-		tutex_mutex_lock(&seat->mutex);
-		note_lap(seat, lap);
-		tutex_mutex_unlock(&seat->neighbour->mutex);
+	for (long round = 0; round < rounds + 2; round++) {
+		tutex_mutex_lock(&node->mutex);
+		note_round(node, round);
+		tutex_mutex_unlock(&node->neighbour->mutex);
 	}
 	return NULL;
 }
 
 static void run_ring(long size, void *(*pass)(void *))
 {
-	laps = STEPS / size;
+	rounds = STEPS / size;
 	for (long i = 0; i < size; i++) {
-		seats[i].neighbour = &seats[(i + 1) % size];
-		tutex_mutex_lock(&seats[i].mutex);
+		nodes[i].neighbour = &nodes[(i + 1) % size];
+		tutex_mutex_lock(&nodes[i].mutex);
 	}
-	tutex_sema_release(&seats[0].sema);
-	tutex_mutex_unlock(&seats[0].mutex);
+	tutex_sema_release(&nodes[0].sema);
+	tutex_mutex_unlock(&nodes[0].mutex);
 
 	for (long i = 0; i < size; i++)
-		spawn(&seats[i].fiber, pass, &seats[i]);
+		spawn(&nodes[i].fiber, pass, &nodes[i]);
 	for (long i = 0; i < size; i++)
-		tutex_fiber_join(seats[i].fiber, NULL);
+		tutex_fiber_join(nodes[i].fiber, NULL);
 }
 
 static void sema_ring(void)
@@ -103,51 +103,51 @@ static void mutex_ring(void)
 
 /* A ring of a thousand, while all the other fibers stay parked, each on a semaphore of its own. */
 
-#define RING_IN_CROWD 1000
+#define ACTIVE_FIBERS 1000
 
-static void *stand_by(void *arg)
+static void *stay_parked(void *arg)
 {
-	struct seat *seat = arg;
+	struct node *node = arg;
 
 	tutex_sema_release(&arrived);
-	tutex_sema_acquire(&seat->sema);
+	tutex_sema_acquire(&node->sema);
 	return NULL;
 }
 
-static void crowd(void)
+static void ring_among_parked(void)
 {
-	if (fibers < RING_IN_CROWD)
-		error(2, 0, "that workload needs at least %d fibers", RING_IN_CROWD);
+	if (fibers < ACTIVE_FIBERS)
+		error(2, 0, "that workload needs at least %d fibers", ACTIVE_FIBERS);
 
-	for (long i = RING_IN_CROWD; i < fibers; i++) {
-		spawn(NULL, stand_by, &seats[i]);
+	for (long i = ACTIVE_FIBERS; i < fibers; i++) {
+		spawn(NULL, stay_parked, &nodes[i]);
 		tutex_sema_acquire(&arrived);
 	}
-	run_ring(RING_IN_CROWD, pass_by_sema);
+	run_ring(ACTIVE_FIBERS, pass_by_sema);
 }
 
 /* All fibers at once. */
 
 static void run_all(void *(*function)(void *))
 {
-	laps = steps / fibers;
+	rounds = steps / fibers;
 	for (long i = 0; i < fibers; i++)
-		spawn(&seats[i].fiber, function, NULL);
+		spawn(&nodes[i].fiber, function, NULL);
 	for (long i = 0; i < fibers; i++)
 		tutex_sema_acquire(&arrived);
 
 	began_ns = tutex_now_ns();
 	for (long i = 0; i < fibers; i++)
-		tutex_sema_release(&seats[0].sema);
+		tutex_sema_release(&nodes[0].sema);
 	for (long i = 0; i < fibers; i++)
-		tutex_fiber_join(seats[i].fiber, NULL);
+		tutex_fiber_join(nodes[i].fiber, NULL);
 	ended_ns = tutex_now_ns();
 }
 
 static void await_start(void)
 {
 	tutex_sema_release(&arrived);
-	tutex_sema_acquire(&seats[0].sema);
+	tutex_sema_acquire(&nodes[0].sema);
 }
 
 static long counter;
@@ -155,10 +155,10 @@ static long counter;
 static void *count(void *unused)
 {
 	await_start();
-	for (long lap = 0; lap < laps; lap++) {
-		tutex_mutex_lock(&seats[0].mutex);
+	for (long round = 0; round < rounds; round++) {
+		tutex_mutex_lock(&nodes[0].mutex);
 		counter++;
-		tutex_mutex_unlock(&seats[0].mutex);
+		tutex_mutex_unlock(&nodes[0].mutex);
 	}
 	return NULL;
 }
@@ -167,14 +167,14 @@ static void contend(void)
 {
 	steps = CONTENDED_STEPS;
 	run_all(count);
-	if (counter != laps * fibers)
+	if (counter != rounds * fibers)
 		error(1, 0, "the mutex lost updates");
 }
 
 static void *keep_yielding(void *unused)
 {
 	await_start();
-	for (long lap = 0; lap < laps; lap++)
+	for (long round = 0; round < rounds; round++)
 		tutex_fiber_yield();
 	return NULL;
 }
@@ -209,8 +209,9 @@ static const struct {
 	const char *name;
 	void (*run)(void);
 } workloads[] = {
-	{ "switch", bare_switch }, { "yield", yield }, { "sema", sema_ring },
-	{ "mutex", mutex_ring },   { "crowd", crowd }, { "contend", contend },
+	{ "switch", bare_switch },	 { "yield", yield },
+	{ "sema", sema_ring },		 { "mutex", mutex_ring },
+	{ "parked", ring_among_parked }, { "contend", contend },
 };
 
 int main(int argc, char **argv)
@@ -221,8 +222,8 @@ int main(int argc, char **argv)
 	if (fibers < 1 || STEPS % fibers)
 		error(2, 0, "usage: WORKLOAD WORKERS FIBERS, where FIBERS divides %ld", STEPS);
 
-	seats = calloc(fibers, sizeof(*seats));
-	err = seats ? tutex_fiber_start_workers(strtol(argv[2], NULL, 10), 0) : -ENOMEM;
+	nodes = calloc(fibers, sizeof(*nodes));
+	err = nodes ? tutex_fiber_start_workers(strtol(argv[2], NULL, 10), 0) : -ENOMEM;
 	if (err)
 		error(1, -err, "cannot start the workers");
 

@@ -18,83 +18,83 @@ import (
 )
 
 const (
-	contendedSteps = 30000000
-	ringInCrowd    = 1000
+	contendedSteps   = 30000000
+	activeGoroutines = 1000
 )
 
 var steps = 3000000
 
-// A ring: one turn goes from goroutine to goroutine. The first lap is not timed.
+// A ring: one turn goes from goroutine to goroutine. The first round is not timed.
 type ring struct {
-	laps         int
+	rounds       int
 	began, ended time.Time
 }
 
-func (r *ring) noteLap(seat, lap int) {
-	if seat == 0 && lap == 1 {
+func (r *ring) noteRound(node, round int) {
+	if node == 0 && round == 1 {
 		r.began = time.Now()
 	}
-	if seat == 0 && lap == r.laps+1 {
+	if node == 0 && round == r.rounds+1 {
 		r.ended = time.Now()
 	}
 }
 
-func runRing(size int, pass func(r *ring, seat, neighbour int)) time.Duration {
-	r := ring{laps: steps / size}
+func runRing(size int, pass func(r *ring, node, neighbour int)) time.Duration {
+	r := ring{rounds: steps / size}
 	var all sync.WaitGroup
-	for seat := range size {
-		all.Go(func() { pass(&r, seat, (seat+1)%size) })
+	for node := range size {
+		all.Go(func() { pass(&r, node, (node+1)%size) })
 	}
 	all.Wait()
 	return r.ended.Sub(r.began)
 }
 
 func channelRing(size, capacity int) time.Duration {
-	seats := make([]chan struct{}, size)
-	for i := range seats {
-		seats[i] = make(chan struct{}, capacity)
+	nodes := make([]chan struct{}, size)
+	for i := range nodes {
+		nodes[i] = make(chan struct{}, capacity)
 	}
-	go func() { seats[0] <- struct{}{} }()
-	return runRing(size, func(r *ring, seat, neighbour int) {
-		for lap := range r.laps + 2 {
-			<-seats[seat]
-			r.noteLap(seat, lap)
-			if neighbour != 0 || lap <= r.laps {
-				seats[neighbour] <- struct{}{}
+	go func() { nodes[0] <- struct{}{} }()
+	return runRing(size, func(r *ring, node, neighbour int) {
+		for round := range r.rounds + 2 {
+			<-nodes[node]
+			r.noteRound(node, round)
+			if neighbour != 0 || round <= r.rounds {
+				nodes[neighbour] <- struct{}{}
 			}
 		}
 	})
 }
 
 func mutexRing(size int) time.Duration {
-	seats := make([]sync.Mutex, size)
+	nodes := make([]sync.Mutex, size)
 	for i := 1; i < size; i++ {
-		seats[i].Lock()
+		nodes[i].Lock()
 	}
-	return runRing(size, func(r *ring, seat, neighbour int) {
-		for lap := range r.laps + 2 {
-			seats[seat].Lock()
-			r.noteLap(seat, lap)
-			seats[neighbour].Unlock()
+	return runRing(size, func(r *ring, node, neighbour int) {
+		for round := range r.rounds + 2 {
+			nodes[node].Lock()
+			r.noteRound(node, round)
+			nodes[neighbour].Unlock()
 		}
 	})
 }
 
 // A ring of a thousand, while all the others stay parked, each on a channel of its own.
-func crowd(size int) time.Duration {
+func ringAmongParked(size int) time.Duration {
 	arrived := make(chan struct{})
-	for range size - ringInCrowd {
+	for range size - activeGoroutines {
 		go func() {
 			arrived <- struct{}{}
 			<-make(chan struct{})
 		}()
 		<-arrived
 	}
-	return channelRing(ringInCrowd, 0)
+	return channelRing(activeGoroutines, 0)
 }
 
 // All goroutines at once.
-func runAll(size int, work func(laps int)) time.Duration {
+func runAll(size int, work func(rounds int)) time.Duration {
 	var arrived, all sync.WaitGroup
 	start := make(chan struct{})
 	arrived.Add(size)
@@ -117,8 +117,8 @@ func contend(size int) time.Duration {
 	steps = contendedSteps
 	var mutex sync.Mutex
 	counter := 0
-	elapsed := runAll(size, func(laps int) {
-		for range laps {
+	elapsed := runAll(size, func(rounds int) {
+		for range rounds {
 			mutex.Lock()
 			counter++
 			mutex.Unlock()
@@ -131,8 +131,8 @@ func contend(size int) time.Duration {
 }
 
 func yield(size int) time.Duration {
-	return runAll(size, func(laps int) {
-		for range laps {
+	return runAll(size, func(rounds int) {
+		for range rounds {
 			runtime.Gosched()
 		}
 	})
@@ -159,7 +159,7 @@ var workloads = map[string]func(size int) time.Duration{
 	"channel":  func(size int) time.Duration { return channelRing(size, 0) },
 	"buffered": func(size int) time.Duration { return channelRing(size, 1) },
 	"mutex":    mutexRing,
-	"crowd":    crowd,
+	"parked":   ringAmongParked,
 	"contend":  contend,
 }
 

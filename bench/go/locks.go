@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-// The twin of bench/locks for sync.Mutex: it answers the requests "alone",
+// The equivalent of bench/locks for sync.Mutex: it answers the requests "alone",
 // "greedy" and "cell" in the same way.
 package main
 

@@ -45,7 +45,7 @@ struct outcome {
 /* Each turn adds to a counter under its lock. A lost update ends the program. */
 struct outcome try_cell(const struct lock_kind *kind, struct cell cell, uint64_t duration);
 
-/* Use a toolkit in the way called @work. False if there is no such way, or it lacks the means. */
+/* Run the workload named @work. False if there is none, or @toolkit lacks what it needs. */
 bool try_toolkit(const struct toolkit *toolkit, const char *work, unsigned int tasks,
 		 uint64_t duration, struct outcome *outcome);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* One cell of the sweep: so many tasks, on so many locks, with so much work. */
+/* One cell of the sweep: a number of tasks, a number of locks, and an amount of work. */
 #include <error.h>
 #include <stdlib.h>
 

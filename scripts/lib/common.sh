@@ -18,9 +18,9 @@ HOST_ARCH=${HOSTTYPE/aarch64/arm64}
 # The exit status that kselftest reads as "skipped".
 SKIP=4
 
-# The builds that we start are our own, whichever make started us.
+# The builds that we start must not inherit the options of a make that started us.
 unset MAKEFLAGS MAKELEVEL MFLAGS MAKEOVERRIDES
-# It would send "cd tree" to some folder of the user's.
+# With CDPATH set, "cd tree" could enter an unrelated folder.
 unset CDPATH
 
 say() {
@@ -67,14 +67,14 @@ kernel_release() {
 	cut -d'"' -f2 "$1/include/generated/utsrelease.h"
 }
 
-# kbuild_path PATH: refuses a path that Kbuild would mangle.
+# kbuild_path PATH: refuses a path that Kbuild cannot handle.
 kbuild_path() {
-	local cure='move it'
+	local advice='move it'
 
 	[[ $1 == *[[:space:]:,=\;\&\(\)#%\$\'\"\\]* ]] || return 0
-	[[ $1/ != "$BUILD"/* ]] || cure='set BUILD'
-	[[ $1 != "$CACHE"/* ]] || cure='set XDG_CACHE_HOME'
-	die "Kbuild cannot work in '$1': $cure to a path without spaces or any of :,=;&()#%\$'\"\\"
+	[[ $1/ != "$BUILD"/* ]] || advice='set BUILD'
+	[[ $1 != "$CACHE"/* ]] || advice='set XDG_CACHE_HOME'
+	die "Kbuild cannot work in '$1': $advice to a path without spaces or any of :,=;&()#%\$'\"\\"
 }
 
 # locked FILE COMMAND...: runs COMMAND in a subshell that holds the lock FILE.

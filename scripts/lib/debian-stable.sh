@@ -12,8 +12,8 @@ debian_mirror() {
 	private_apt "$HOST_ARCH" apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
 }
 
-# use_debian stable|stable-backports: turns the functions of apt.sh from this machine's release
-# to that one.
+# use_debian stable|stable-backports: makes the functions of apt.sh use that release instead of
+# this machine's.
 use_debian() {
 	local mirror=${DEBIAN_MIRROR:-$(debian_mirror)}
 

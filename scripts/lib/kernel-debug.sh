@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The debug kernel, built from the distribution's source and the fragments in scripts/config.
 
-# Prints the options that the fragments set. Comments do not count, so they cost no rebuild.
+# Prints the options that the fragments set. Comments are left out, so editing one rebuilds nothing.
 debug_options() {
 	grep -h '^CONFIG_' "$SCRIPTS"/config/*.config
 }

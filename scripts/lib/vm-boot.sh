@@ -26,7 +26,7 @@ prepare_boot() {
 	local -A seen=()
 
 	cp "$image" image
-	# That way in runs instrumented code before KASAN is ready for it.
+	# The PVH entry point runs instrumented code before KASAN is ready for it.
 	if kernel_has "$kdir" PVH && ! kernel_has "$kdir" KASAN; then
 		uncompress_image image
 	fi

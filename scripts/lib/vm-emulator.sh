@@ -12,7 +12,7 @@ add_emulator() {
 
 	if [[ $1-$2 == x86_64-tcg && $3 != 1 && -f /etc/debian_version &&
 		$("$program" --version) == 'QEMU emulator version 7.'* ]]; then
-		# As a job, since under "if" or "||" a step that failed would not stop the rest.
+		# Run as a background job, since "if" and "||" turn off "set -e" inside it.
 		cached "$folder" fetch_emulator "$folder" &
 		if wait $!; then
 			qemu+=("$folder/usr/bin/$program" -L "$folder/usr/share/seabios"

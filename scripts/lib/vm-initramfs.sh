@@ -2,13 +2,13 @@
 # shellcheck shell=bash
 # The guest's initramfs: its first process, its drivers, and the job that it is to do.
 
-# relay_program host|guest|tsc ARCH: prints the path of that program in relay/, compiled for ARCH.
-relay_program() {
+# vm_program host|guest|tsc ARCH: compiles that program of vm-programs/, and prints its path.
+vm_program() {
 	local dir
 
-	dir=$CACHE/relay/$1-$2-$(cat "$SCRIPTS"/relay/*.[ch] | digest)
+	dir=$CACHE/vm-programs/$1-$2-$(cat "$SCRIPTS"/vm-programs/*.[ch] | digest)
 	cached "$dir" "$(cross_prefix "$2")gcc" -std=gnu11 -D_GNU_SOURCE -O2 -Wall -Wextra -static -s \
-		-o vm "$SCRIPTS/relay/channel.c" "$SCRIPTS/relay/$1"*.c
+		-o vm "$SCRIPTS/vm-programs/channel.c" "$SCRIPTS/vm-programs/$1"*.c
 	echo "$dir/vm"
 }
 
@@ -34,7 +34,7 @@ fetch_foreign_programs() {
 	ln -s lib foreign/lib64
 }
 
-# job_field NAME STRING...: see struct job in relay/guest.h.
+# job_field NAME STRING...: see struct job in vm-programs/guest.h.
 job_field() {
 	if (($# > 1)); then printf '%s\0' "${@:2}"; fi >"job/$1"
 }
@@ -48,7 +48,7 @@ archive() {
 initramfs() (
 	local guest stage foreign
 
-	guest=$(relay_program guest "$1")
+	guest=$(vm_program guest "$1")
 	if [[ $1 != "$HOST_ARCH" ]]; then
 		foreign=$(foreign_programs "$1")
 		archive "$foreign" foreign

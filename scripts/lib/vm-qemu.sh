@@ -17,7 +17,7 @@ parameters+=(cryptomgr.notests hostname=tutex
 parameters+=(kunit.autorun=1)
 
 # QEMU's emulator can crash if one CPU probes PCI while another runs. So the kernel boots on
-# one, and relay/guest.c starts the rest.
+# one, and vm-programs/guest.c starts the rest.
 parameters+=(maxcpus=1 noreplace-smp)
 
 # kvm_works ARCH. Inside some virtual machines /dev/kvm opens although the processor offers
@@ -42,7 +42,7 @@ add_machine() {
 		[[ $2 == kvm ]] || parameters+=(tsc=reliable)
 		# Left to measure its TSC on a busy host, the guest can get a clock that runs fast.
 		[[ $2-$HOST_ARCH != tcg-x86_64 ]] ||
-			parameters+=("tsc_early_khz=$("$(relay_program tsc x86_64)")")
+			parameters+=("tsc_early_khz=$("$(vm_program tsc x86_64)")")
 		# A late CPU would spend a second timing its delay loop. This is near enough.
 		[[ $2 != tcg ]] || parameters+=(lpj=10000000)
 		;;
@@ -61,7 +61,7 @@ add_machine() {
 	qemu+=(-cpu "$cpu")
 }
 
-# The kernel's log and the channel, where relay/host.c expects them.
+# The kernel's log and the channel, where vm-programs/host.c expects them.
 add_ports() {
 	qemu+=(-chardev 'file,id=log,path=/dev/stdout,append=on' -serial chardev:log
 		-chardev 'socket,id=channel,fd=3' -device 'virtio-serial-pci,max_ports=2'

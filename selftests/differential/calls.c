@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* One operation, in the words of each interface. */
+/* One operation, as a call to each interface. */
 #include <errno.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>

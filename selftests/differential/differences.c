@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * Every way in which the module is meant to differ from futex(2). The random
- * sequences keep clear of each, and a short script shows that it is real.
+ * sequences avoid each, and a short script shows that it is real.
  */
 #include <errno.h>
 #include <sys/prctl.h>
@@ -158,11 +158,11 @@ static int show_arrival_order(struct world *world)
 {
 	int first;
 
-	world_favour(world, 1, true);
+	world_raise_priority(world, 1, true);
 	wait_at(world, 0, plain);
 	wait_at(world, 1, plain);
 	first = first_woken(world, plain);
-	world_favour(world, 1, false);
+	world_raise_priority(world, 1, false);
 	return first;
 }
 

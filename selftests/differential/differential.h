@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Two worlds, each with its own memory and sleepers, are put through the same
- * operations. One makes them as the module's ioctls, the other as futex(2).
+ * The same operations run in two separate "worlds", each with its own memory and
+ * sleeping threads. One world uses the module's ioctls, the other futex(2).
  */
 #ifndef TUTEX_DIFFERENTIAL_H
 #define TUTEX_DIFFERENTIAL_H
@@ -75,7 +75,7 @@ enum deadline {
 struct word {
 	enum place place;
 	unsigned int misalignment;
-	bool shared; /* the first word speaks for all, except in WAIT_ANY */
+	bool shared; /* the first word decides for all, except in WAIT_ANY */
 	uint32_t value; /* expected, or to be stored */
 };
 
@@ -134,11 +134,11 @@ void memory_evict(const struct world *world, const struct word *word);
 /* world.c */
 void take_one_cpu(void);
 void world_start(struct world *world);
-/* Returns once every sleeper is at rest, with the outcome in @world->seen. */
+/* Returns once every sleeper is idle or asleep, with the outcome in @world->seen. */
 int world_step(struct world *world, const struct op *op);
 /* No sleeper asleep, and every word zero. */
 void world_reset(struct world *world);
-void world_favour(struct world *world, int sleeper, bool favoured);
+void world_raise_priority(struct world *world, int sleeper, bool raised);
 
 /* generate.c */
 struct generator {

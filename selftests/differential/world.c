@@ -2,9 +2,9 @@
 /*
  * Running one operation to its end.
  *
- * futex(2) cannot be asked who is asleep, so the scheduler is made to tell:
- * all threads share one CPU under SCHED_FIFO, and sleepers outrank the main
- * thread. Whenever that one runs, every sleeper has gone as far as it can.
+ * futex(2) cannot be asked who is asleep, so we rely on the scheduler:
+ * all threads share one CPU under SCHED_FIFO, and sleepers have a higher priority
+ * than the main thread. Whenever it runs, every sleeper has gone as far as it can.
  */
 #include <errno.h>
 #include <sched.h>
@@ -24,7 +24,7 @@ void take_one_cpu(void)
 	const struct sched_param priority = { .sched_priority = MAIN_PRIORITY };
 	cpu_set_t cpus;
 
-	/* A sleeper that stopped to read its code from disk would pass for asleep. */
+	/* A sleeper that stopped to read its code from disk would seem to be waiting. */
 	must(mlockall(MCL_CURRENT) == 0);
 
 	CPU_ZERO(&cpus);
@@ -74,9 +74,9 @@ static long serve(void *argument)
 	give_up(__FILE__, __LINE__, "sem_wait()");
 }
 
-void world_favour(struct world *world, int sleeper, bool favoured)
+void world_raise_priority(struct world *world, int sleeper, bool raised)
 {
-	const struct sched_param priority = { .sched_priority = SLEEPER_PRIORITY + favoured };
+	const struct sched_param priority = { .sched_priority = SLEEPER_PRIORITY + raised };
 
 	errno = pthread_setschedparam(world->sleepers[sleeper].call.thread, SCHED_FIFO, &priority);
 	must(errno == 0);
@@ -92,7 +92,7 @@ void world_start(struct world *world)
 		sleeper->state = IDLE;
 		must(sem_init(&sleeper->go, 0, 0) == 0);
 		call_start(&sleeper->call, serve, sleeper);
-		world_favour(world, i, false);
+		world_raise_priority(world, i, false);
 	}
 }
 

@@ -5,4 +5,4 @@ RUN_ON := debug
 
 include ../suite.mk
 
-$(OUTPUT)/fuzz: calls.c chaos.c crowd.c kernel.c ledger.c locks.c relay.c worker.c
+$(OUTPUT)/fuzz: calls.c chaos.c kernel.c locks.c long_queues.c ping_pong.c wake_counts.c worker.c

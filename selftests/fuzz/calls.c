@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Every ioctl, with arguments that are mostly sound and now and then damaged. */
+/* Every ioctl, with arguments that are mostly valid and sometimes corrupted. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>

@@ -126,7 +126,7 @@ static void poll_watches(void)
 }
 
 /* Other threads map and unmap the same hints meanwhile, and wait on what they count. */
-static void juggle_hints(void)
+static void remap_hints(void)
 {
 	size_t size = getpagesize();
 	void *hints = map_hints(PICK(watches));
@@ -146,7 +146,7 @@ static _Noreturn long call_until_alarm(void *unused)
 	ualarm(1 + below(20000), 0);
 	for (;;) {
 		random_call(device, PICK(watches));
-		board->operations[CHAOS]++;
+		state->operations[CHAOS]++;
 	}
 }
 
@@ -156,7 +156,7 @@ static void fork_child(void)
 		must(child_finish(child_start(call_until_alarm, NULL)) == -SIGALRM);
 }
 
-/* Some or all of it, in pieces of any size. The crowd's queues are long enough to be cut. */
+/* Some or all of it, in pieces of any size. The long queues get truncated in it. */
 static void read_snapshot(void)
 {
 	int snapshot = open("/sys/kernel/debug/tutex/snapshot", O_RDONLY);
@@ -186,7 +186,7 @@ static void step(int thread)
 		poll_watches,
 		replace_descriptor,
 		fork_child,
-		juggle_hints,
+		remap_hints,
 	};
 
 	if (one_in(16))
@@ -206,5 +206,6 @@ void run_chaos(void)
 	for (int i = 0; i < PAGES; i++)
 		map_common((char *)ARENA + i * getpagesize());
 
-	run_crew(&(struct crew){ CHAOS, .threads = 8, .signalled = true, .step = step });
+	run_thread_pool(
+		&(struct thread_pool){ CHAOS, .threads = 8, .signalled = true, .step = step });
 }

@@ -12,7 +12,7 @@
 
 #define LONGEST_ROUND 15 /* seconds */
 
-struct board *board;
+struct shared_state *state;
 
 static uint64_t seed = 1, seconds = 10;
 static bool use_kmemleak;
@@ -24,9 +24,12 @@ static struct process {
 	uint64_t seed;
 	pid_t group;
 } processes[] = {
-	{ .name = "crowd", .run = run_crowd }, { .name = "chaos", .run = run_chaos },
-	{ .name = "chaos", .run = run_chaos }, { .name = "ledger", .run = run_ledger },
-	{ .name = "relay", .run = run_relay }, { .name = "locks", .run = run_locks },
+	{ .name = "long_queues", .run = run_long_queues },
+	{ .name = "chaos", .run = run_chaos },
+	{ .name = "chaos", .run = run_chaos },
+	{ .name = "wake_counts", .run = run_wake_counts },
+	{ .name = "ping_pong", .run = run_ping_pong },
+	{ .name = "locks", .run = run_locks },
 };
 
 static long process_main(void *argument)
@@ -34,7 +37,7 @@ static long process_main(void *argument)
 	const struct process *process = argument;
 
 	must(setpgid(0, 0) == 0);
-	/* Chaos sleeps most and reaches most, so it goes first when it can run. */
+	/* Chaos sleeps most and covers most code, so it gets the highest priority. */
 	must(setpriority(PRIO_PROCESS, 0, process->run == run_chaos ? 0 : 4) == 0);
 	seed_thread(process->seed);
 	process->run();
@@ -49,7 +52,7 @@ static void start(struct process *process)
 }
 
 /* Collect what has ended in the group. True once nothing is left. */
-static bool reap(const struct process *process, bool killed, bool *well)
+static bool reap(const struct process *process, bool killed, bool *ok)
 {
 	int status;
 	pid_t pid;
@@ -59,7 +62,7 @@ static bool reap(const struct process *process, bool killed, bool *well)
 
 		if (status && !(killed && (signal == SIGKILL || signal == SIGALRM))) {
 			ksft_print_msg("%s ended with status %#x\n", process->name, status);
-			*well = false;
+			*ok = false;
 		}
 	}
 	return pid < 0;
@@ -67,29 +70,29 @@ static bool reap(const struct process *process, bool killed, bool *well)
 
 static bool finish(const struct process *process, bool kill_it)
 {
-	bool well = true;
+	bool ok = true;
 
 	if (kill_it)
 		kill(-process->group, SIGKILL);
-	if (eventually(reap(process, kill_it, &well)))
-		return well;
+	if (eventually(reap(process, kill_it, &ok)))
+		return ok;
 
 	ksft_print_msg("%s is stuck\n", process->name);
 	kill(-process->group, SIGKILL);
 	return false;
 }
 
-/* The crowd takes a while to gather, so it goes first and alone. */
+/* The long queues take a while to fill, so that workload starts first and alone. */
 static void start_all(void)
 {
-	board->stop = false;
-	board->crowd_gathered = false;
+	state->stop = false;
+	state->queues_filled = false;
 	start(&processes[0]);
-	while (!board->crowd_gathered) {
-		uint64_t before = board->operations[CROWD];
+	while (!state->queues_filled) {
+		uint64_t before = state->operations[LONG_QUEUES];
 
 		nap(50 * MILLISECOND);
-		must(eventually(board->crowd_gathered || board->operations[CROWD] > before));
+		must(eventually(state->queues_filled || state->operations[LONG_QUEUES] > before));
 	}
 
 	for (size_t i = 1; i < ARRAY_SIZE(processes); i++)
@@ -109,23 +112,23 @@ static struct process *any_victim(void)
 static bool run_workloads(int64_t duration)
 {
 	struct timespec end;
-	bool well = true;
+	bool ok = true;
 
 	start_all();
 	end = deadline_in(CLOCK_MONOTONIC, duration);
-	while (well && !has_passed(CLOCK_MONOTONIC, end)) {
+	while (ok && !has_passed(CLOCK_MONOTONIC, end)) {
 		struct process *victim = any_victim();
 
 		nap(below(1500 * MILLISECOND));
-		well = finish(victim, true);
-		board->kills++;
+		ok = finish(victim, true);
+		state->kills++;
 		start(victim);
 	}
 
-	board->stop = true;
+	state->stop = true;
 	for (size_t i = 0; i < ARRAY_SIZE(processes); i++)
-		well &= finish(&processes[i], false);
-	return well;
+		ok &= finish(&processes[i], false);
+	return ok;
 }
 
 static uint64_t operations(void)
@@ -133,7 +136,7 @@ static uint64_t operations(void)
 	uint64_t sum = 0;
 
 	for (int i = 0; i < WORKLOADS; i++)
-		sum += board->operations[i];
+		sum += state->operations[i];
 	return sum;
 }
 
@@ -142,10 +145,10 @@ static bool run_round(unsigned int round, int64_t duration)
 {
 	static const char *const tiny[] = { "table_bits=1", "table_bits=0", "table_bits=2" };
 	const char *parameters = round % 2 ? tiny[round / 2 % ARRAY_SIZE(tiny)] : "";
-	bool well;
+	bool ok;
 
 	load_module(parameters);
-	well = run_workloads(duration) && tables_are_empty() && quota_is_refunded();
+	ok = run_workloads(duration) && tables_are_empty() && quota_is_released();
 	ksft_print_msg("woken %" PRIu64 ", moved %" PRIu64 ", timed out %" PRIu64
 		       ", interrupted %" PRIu64 ", handed off %" PRIu64 ", retried %" PRIu64 "\n",
 		       module_stat(TUTEX_STAT_WOKEN), module_stat(TUTEX_STAT_REQUEUED),
@@ -153,21 +156,21 @@ static bool run_round(unsigned int round, int64_t duration)
 		       module_stat(TUTEX_STAT_SEMA_HANDOFFS), module_stat(TUTEX_STAT_RETRIES));
 	must(unload_module());
 
-	ksft_test_result(well, "%s: no stuck thread, empty tables, clean rmmod\n",
+	ksft_test_result(ok, "%s: no stuck thread, empty tables, clean rmmod\n",
 			 *parameters ? parameters : "default table");
-	return well;
+	return ok;
 }
 
-static error_t parse_option(int key, char *text, struct argp_state *state)
+static error_t parse_option(int key, char *text, struct argp_state *parser)
 {
 	if (key == 'k')
 		use_kmemleak = true;
 	else if (key != 's' && key != 't')
 		return ARGP_ERR_UNKNOWN;
 	else if (!parse_number(text, key == 's' ? &seed : &seconds))
-		argp_error(state, "'%s' is not a whole number", text);
+		argp_error(parser, "'%s' is not a whole number", text);
 	else if (seconds < 1 || seconds > 1000000)
-		argp_error(state, "--seconds must be from 1 to 1000000");
+		argp_error(parser, "--seconds must be from 1 to 1000000");
 	return 0;
 }
 
@@ -180,7 +183,7 @@ int main(int argc, char **argv)
 		{}
 	};
 	unsigned int rounds;
-	bool well = true;
+	bool ok = true;
 
 	argp_parse(&(struct argp){ options, .parser = parse_option }, argc, argv, 0, NULL, NULL);
 	rounds = 2 * ((seconds - 1) / (2 * LONGEST_ROUND) + 1);
@@ -188,23 +191,23 @@ int main(int argc, char **argv)
 	ksft_set_plan(rounds + use_kmemleak);
 	ksft_print_msg("seed %" PRIu64 "\n", seed);
 
-	board = shared_memory(sizeof(*board));
+	state = shared_memory(sizeof(*state));
 	seed_thread(seed);
 	chaos_init();
 	must(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
 
 	must(unload_module());
-	for (unsigned int round = 0; well && round < rounds; round++)
-		well = run_round(round, seconds * SECOND / rounds);
-	if (well && use_kmemleak)
+	for (unsigned int round = 0; ok && round < rounds; round++)
+		ok = run_round(round, seconds * SECOND / rounds);
+	if (ok && use_kmemleak)
 		ksft_test_result(nothing_leaked(), "kmemleak finds nothing\n");
 	load_module("");
 
-	ksft_print_msg("%" PRIu64 " operations (chaos %" PRIu64 ", crowd %" PRIu64
-		       ", ledger %" PRIu64 ", relay %" PRIu64 ", locks %" PRIu64 "), %" PRIu64
-		       " kills\n",
-		       operations(), board->operations[CHAOS], board->operations[CROWD],
-		       board->operations[LEDGER], board->operations[RELAY],
-		       board->operations[LOCKS], board->kills);
+	ksft_print_msg("%" PRIu64 " operations (chaos %" PRIu64 ", long_queues %" PRIu64
+		       ", wake_counts %" PRIu64 ", ping_pong %" PRIu64 ", locks %" PRIu64
+		       "), %" PRIu64 " kills\n",
+		       operations(), state->operations[CHAOS], state->operations[LONG_QUEUES],
+		       state->operations[WAKE_COUNTS], state->operations[PING_PONG],
+		       state->operations[LOCKS], state->kills);
 	ksft_finished();
 }

@@ -13,21 +13,21 @@
 
 enum workload {
 	CHAOS,
-	CROWD,
-	LEDGER,
-	RELAY,
+	LONG_QUEUES,
+	WAKE_COUNTS,
+	PING_PONG,
 	LOCKS,
 	WORKLOADS
 };
 
 /* Shared by every process. */
-struct board {
-	_Atomic bool crowd_gathered, stop;
+struct shared_state {
+	_Atomic bool queues_filled, stop;
 	_Atomic uint64_t operations[WORKLOADS];
 	_Atomic uint64_t kills;
 };
 
-extern struct board *board;
+extern struct shared_state *state;
 
 /* worker.c. Each thread has its own random numbers. */
 void seed_thread(uint64_t seed);
@@ -41,7 +41,7 @@ static inline bool one_in(unsigned int odds)
 
 #define PICK(array) ((array)[below(ARRAY_SIZE(array))])
 
-struct crew {
+struct thread_pool {
 	enum workload workload;
 	int threads;
 	bool signalled;
@@ -49,16 +49,16 @@ struct crew {
 };
 
 /* Repeats the step on each thread until the round ends. */
-void run_crew(const struct crew *crew);
+void run_thread_pool(const struct thread_pool *pool);
 
 /* A deadline up to 3 ms away, on the clock that @flags names. */
 struct timespec soon(unsigned int flags);
 
 /* The workloads, each the body of a process. They abort if something is wrong. */
 void run_chaos(void);
-void run_crowd(void);
-void run_ledger(void);
-void run_relay(void);
+void run_long_queues(void);
+void run_wake_counts(void);
+void run_ping_pong(void);
 void run_locks(void);
 
 /* chaos.c */
@@ -74,7 +74,7 @@ void random_call(int device, int watch);
 void load_module(const char *parameters);
 bool unload_module(void);
 bool tables_are_empty(void);
-bool quota_is_refunded(void);
+bool quota_is_released(void);
 bool nothing_leaked(void);
 
 #endif /* TUTEX_FUZZ_H */

@@ -32,7 +32,7 @@ bool tables_are_empty(void)
 }
 
 /* With the limit at 1, a watch can be armed only if nothing is still charged to us. */
-bool quota_is_refunded(void)
+bool quota_is_released(void)
 {
 	uint32_t word = 0;
 	struct tutex_wait_args args = { (uintptr_t)&word, .bitset = TUTEX_BITSET_ANY };

@@ -11,9 +11,9 @@
 
 #define UNITS 2
 
-/* Counts who is inside something. A writer weighs as much as any number of readers. */
-typedef _Atomic int room_t;
-#define ALONE 1000
+/* Counts the holders of a lock. An exclusive holder counts as more than all readers together. */
+typedef _Atomic int holders_t;
+#define EXCLUSIVE 1000
 
 struct locks {
 	tutex_futex_t futex;
@@ -21,25 +21,25 @@ struct locks {
 	tutex_mutex_t mutex;
 	tutex_rwlock_t rwlock;
 	tutex_sema_t sema;
-	room_t in_futex, in_hybrid, in_mutex, in_rwlock, in_sema;
+	holders_t in_futex, in_hybrid, in_mutex, in_rwlock, in_sema;
 
 	/* A lock made from a condition variable. */
 	tutex_mutex_t gate_mutex;
 	tutex_cond_t gate_opened;
 	bool gate_shut;
-	room_t in_gate;
+	holders_t in_gate;
 };
 
 static struct locks private_locks, *shared_locks;
 
-static void visit(room_t *room, int weight, int capacity)
+static void hold(holders_t *holders, int weight, int capacity)
 {
-	must(atomic_fetch_add(room, weight) + weight <= capacity);
+	must(atomic_fetch_add(holders, weight) + weight <= capacity);
 	if (one_in(3))
 		nap(below(2 * MILLISECOND) >> below(6));
 	else if (one_in(2))
 		sched_yield();
-	*room -= weight;
+	*holders -= weight;
 }
 
 static bool got(int err, const struct timespec *deadline)
@@ -51,7 +51,7 @@ static bool got(int err, const struct timespec *deadline)
 static void use_futex(struct locks *locks, const struct timespec *deadline)
 {
 	if (got(tutex_futex_timedlock(&locks->futex, deadline, 0), deadline)) {
-		visit(&locks->in_futex, 1, 1);
+		hold(&locks->in_futex, 1, 1);
 		tutex_futex_unlock(&locks->futex);
 	}
 }
@@ -59,7 +59,7 @@ static void use_futex(struct locks *locks, const struct timespec *deadline)
 static void use_hybrid(struct locks *locks, const struct timespec *deadline)
 {
 	if (got(tutex_hybrid_timedlock(&locks->hybrid, deadline, 0), deadline)) {
-		visit(&locks->in_hybrid, 1, 1);
+		hold(&locks->in_hybrid, 1, 1);
 		tutex_hybrid_unlock(&locks->hybrid);
 	}
 }
@@ -67,7 +67,7 @@ static void use_hybrid(struct locks *locks, const struct timespec *deadline)
 static void use_mutex(struct locks *locks, const struct timespec *deadline)
 {
 	if (got(tutex_mutex_timedlock(&locks->mutex, deadline, 0), deadline)) {
-		visit(&locks->in_mutex, 1, 1);
+		hold(&locks->in_mutex, 1, 1);
 		tutex_mutex_unlock(&locks->mutex);
 	}
 }
@@ -76,11 +76,11 @@ static void use_rwlock(struct locks *locks, const struct timespec *deadline)
 {
 	if (one_in(3)) {
 		if (got(tutex_rwlock_timedwrlock(&locks->rwlock, deadline, 0), deadline)) {
-			visit(&locks->in_rwlock, ALONE, ALONE);
+			hold(&locks->in_rwlock, EXCLUSIVE, EXCLUSIVE);
 			tutex_rwlock_wrunlock(&locks->rwlock);
 		}
 	} else if (got(tutex_rwlock_timedrdlock(&locks->rwlock, deadline, 0), deadline)) {
-		visit(&locks->in_rwlock, 1, ALONE);
+		hold(&locks->in_rwlock, 1, EXCLUSIVE);
 		tutex_rwlock_rdunlock(&locks->rwlock);
 	}
 }
@@ -90,7 +90,7 @@ static void use_sema(struct locks *locks, const struct timespec *deadline)
 	tutex_sema_t *sema = &locks->sema;
 
 	if (got(tutex_sema_timedacquire(sema, deadline, one_in(2) ? TUTEX_LIFO : 0), deadline)) {
-		visit(&locks->in_sema, 1, UNITS);
+		hold(&locks->in_sema, 1, UNITS);
 		must((one_in(2) ? tutex_sema_handoff(sema) : tutex_sema_release(sema)) == 0);
 	}
 }
@@ -110,7 +110,7 @@ static void use_gate(struct locks *locks, const struct timespec *deadline)
 	if (!entered)
 		return;
 
-	visit(&locks->in_gate, 1, 1);
+	hold(&locks->in_gate, 1, 1);
 
 	tutex_mutex_lock(&locks->gate_mutex);
 	locks->gate_shut = false;
@@ -126,8 +126,8 @@ static void step(int thread)
 	static void (*const uses[])(struct locks *, const struct timespec *) = {
 		use_futex, use_hybrid, use_mutex, use_rwlock, use_sema, use_gate,
 	};
-	/* Everyone favours the same lock for a while, so that it is fought over. */
-	size_t favourite = board->operations[LOCKS] / 64 % ARRAY_SIZE(uses);
+	/* Everyone prefers the same lock for a while, so that it is contended. */
+	size_t favourite = state->operations[LOCKS] / 64 % ARRAY_SIZE(uses);
 	struct timespec deadline = soon(0);
 
 	uses[favourite](one_in(2) ? shared_locks : &private_locks, one_in(2) ? &deadline : NULL);
@@ -146,7 +146,8 @@ static void check_all_free(struct locks *locks)
 
 static long contend(void *unused)
 {
-	run_crew(&(struct crew){ LOCKS, .threads = 4, .signalled = true, .step = step });
+	run_thread_pool(
+		&(struct thread_pool){ LOCKS, .threads = 4, .signalled = true, .step = step });
 	check_all_free(&private_locks);
 	return 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The threads of a workload, and the signals that pester them. */
+/* The threads of a workload, and the signals that interrupt them. */
 #include <signal.h>
 
 #include "fuzz.h"
@@ -8,7 +8,7 @@
 
 struct worker {
 	struct call call;
-	const struct crew *crew;
+	const struct thread_pool *pool;
 	int index;
 	uint64_t seed;
 };
@@ -42,9 +42,9 @@ static long work(void *argument)
 
 	seed_thread(worker->seed);
 	do {
-		worker->crew->step(worker->index);
-		board->operations[worker->crew->workload]++;
-	} while (!board->stop);
+		worker->pool->step(worker->index);
+		state->operations[worker->pool->workload]++;
+	} while (!state->stop);
 	return 0;
 }
 
@@ -56,27 +56,27 @@ static bool any_running(const struct worker *workers, int count)
 	return false;
 }
 
-void run_crew(const struct crew *crew)
+void run_thread_pool(const struct thread_pool *pool)
 {
 	struct worker workers[THREADS_MAX] = {};
 
-	must(crew->threads <= THREADS_MAX);
+	must(pool->threads <= THREADS_MAX);
 	catch_signal(SIGUSR1, SA_RESTART);
 	catch_signal(SIGUSR2, 0);
 
-	for (int i = 0; i < crew->threads; i++) {
-		workers[i] = (struct worker){ .crew = crew, .index = i, .seed = any_seed() };
+	for (int i = 0; i < pool->threads; i++) {
+		workers[i] = (struct worker){ .pool = pool, .index = i, .seed = any_seed() };
 		call_start(&workers[i].call, work, &workers[i]);
 	}
 
-	/* Only chaos needs signals to finish. Elsewhere they would rescue a stuck thread. */
-	while (crew->signalled && any_running(workers, crew->threads) &&
-	       (!board->stop || crew->workload == CHAOS)) {
-		pthread_kill(workers[below(crew->threads)].call.thread,
+	/* Only chaos needs signals to finish. Elsewhere they would hide a lost wakeup. */
+	while (pool->signalled && any_running(workers, pool->threads) &&
+	       (!state->stop || pool->workload == CHAOS)) {
+		pthread_kill(workers[below(pool->threads)].call.thread,
 			     one_in(3) ? SIGUSR1 : SIGUSR2);
-		nap(below(crew->workload == CHAOS ? 10 * MILLISECOND : 40 * MILLISECOND));
+		nap(below(pool->workload == CHAOS ? 10 * MILLISECOND : 40 * MILLISECOND));
 	}
 
-	for (int i = 0; i < crew->threads; i++)
+	for (int i = 0; i < pool->threads; i++)
 		call_finish(&workers[i].call);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * What the suites share. A helper that the system fails (no thread, no memory) ends the test
- * with the cause, so its callers need not check.
+ * What the suites share. If a system call fails (no thread, no memory), these end the test
+ * with the cause, so their callers need not check.
  */
 #ifndef TUTEX_SELFTESTS_SUPPORT_H
 #define TUTEX_SELFTESTS_SUPPORT_H
@@ -31,16 +31,16 @@ struct timespec deadline_in(clockid_t clock, int64_t delay);
 bool has_passed(clockid_t clock, struct timespec deadline);
 void nap(int64_t delay);
 
-/* Polls until @condition holds. It is false only after a time that no passing test takes. */
-#define eventually(condition)                                        \
-	({                                                           \
-		int64_t began__ = now_on(CLOCK_MONOTONIC);           \
-		bool held__;                                         \
-		while (!(held__ = (condition)) && patience(began__)) \
-			;                                            \
-		held__;                                              \
+/* Polls until @condition holds. False after a timeout that no passing test reaches. */
+#define eventually(condition)                                                  \
+	({                                                                     \
+		int64_t began__ = now_on(CLOCK_MONOTONIC);                     \
+		bool held__;                                                   \
+		while (!(held__ = (condition)) && pause_before_retry(began__)) \
+			;                                                      \
+		held__;                                                        \
 	})
-bool patience(int64_t began);
+bool pause_before_retry(int64_t began);
 
 /* A thread that makes one call. It must not move between call_start() and call_finish(). */
 struct call {

@@ -35,7 +35,7 @@ void nap(int64_t delay)
 		;
 }
 
-bool patience(int64_t began)
+bool pause_before_retry(int64_t began)
 {
 	int64_t waited = now_on(CLOCK_MONOTONIC) - began;
 

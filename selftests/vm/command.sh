@@ -38,7 +38,7 @@ test_streams_flow_while_the_command_runs() {
 	expect reply "$line" 'got answer'
 }
 
-test_unread_input_and_stragglers_do_not_hold_the_run() {
+test_unread_input_and_leftover_processes_do_not_hold_the_run() {
 	exits 143 "$vm" --timeout 120 -- sh -c 'sleep 1000 & kill $$' </dev/zero
 }
 

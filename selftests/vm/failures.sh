@@ -43,7 +43,7 @@ test_a_hang_times_out() {
 }
 
 # QEMU refuses when another hypervisor has the processor.
-test_a_qemu_that_refuses_to_start_names_the_cure() {
+test_a_qemu_that_refuses_to_start_names_the_fix() {
 	printf '%s\n' '#!/bin/sh' 'echo KVM is busy; exit 1' | install /dev/stdin "qemu-system-$HOSTTYPE"
 	PATH=$PWD:$PATH exits 125 "$vm" -- true
 	expect_in err 'KVM is busy'

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Stands in for tutex.ko while scripts/vm is tested. Writing a bug's name to
+ * Replaces tutex.ko while scripts/vm is tested. Writing a bug's name to
  * /sys/module/tutex/parameters/commit commits that bug.
  */
 #include <linux/delay.h>

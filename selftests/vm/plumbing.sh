@@ -48,7 +48,7 @@ test_two_first_runs_do_not_collide() {
 	expect 'source folder' "$(ls -A own/module)" faulty.c
 }
 
-test_an_interrupted_fill_does_not_poison_the_cache() {
+test_an_interrupted_fill_does_not_corrupt_the_cache() {
 	exits 137 bash -c '. "$0/lib/common.sh"; cached "$PWD/entry" sh -c "touch half; kill -9 \$PPID"' \
 		"$SCRIPTS"
 	[[ ! -e entry ]]
@@ -62,7 +62,7 @@ test_a_guest_boots_though_no_later_qemu_can_be_had() {
 
 	[[ $("qemu-system-$HOSTTYPE" --version) == *' version 7.'* ]] || skip 'this QEMU is late enough'
 	mkdir -p cache/tutex
-	for entry in kernels boot relay; do ln -s "$CACHE/$entry" cache/tutex; done
+	for entry in kernels boot vm-programs; do ln -s "$CACHE/$entry" cache/tutex; done
 	XDG_CACHE_HOME=$PWD/cache DEBIAN_MIRROR=file:$PWD/absent exits 0 "$vm" --emulate -- echo ran
 	expect stdout "$(<out)" ran
 	expect_in err "using this machine's QEMU"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Dealings with the guest's kernel: modules, its log and its health. */
+/* The guest's kernel: loading modules, its log, and checking it for bug reports. */
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
@@ -27,7 +27,7 @@ enum harmless_taint {
 };
 
 /* Returns the start of folder/name, or "" if it cannot be read. Valid until the next call. */
-static const char *peek(const char *folder, const char *name)
+static const char *read_text(const char *folder, const char *name)
 {
 	static char text[4096];
 	char path[PATH_MAX];
@@ -87,10 +87,10 @@ void log_threads(void)
 		const char *thread = threads.gl_pathv[i];
 
 		/* The kernel's own threads have no command line. */
-		if (!strcmp(basename(thread), "1") || !*peek(thread, "cmdline"))
+		if (!strcmp(basename(thread), "1") || !*read_text(thread, "cmdline"))
 			continue;
-		fprintf(stderr, "thread %s: %s", basename(thread), peek(thread, "comm"));
-		fputs(peek(thread, "stack"), stderr);
+		fprintf(stderr, "thread %s: %s", basename(thread), read_text(thread, "comm"));
+		fputs(read_text(thread, "stack"), stderr);
 		logged++;
 	}
 	globfree(&threads);
@@ -101,8 +101,8 @@ void log_threads(void)
 void check_kernel_health(void)
 {
 	static const char lockdep_field[] = " debug_locks:";
-	unsigned long taint = strtoul(peek("/proc/sys/kernel", "tainted"), NULL, 10);
-	const char *lockdep = strstr(peek("/proc", "lockdep_stats"), lockdep_field);
+	unsigned long taint = strtoul(read_text("/proc/sys/kernel", "tainted"), NULL, 10);
+	const char *lockdep = strstr(read_text("/proc", "lockdep_stats"), lockdep_field);
 
 	if (lockdep && !strtol(lockdep + strlen(lockdep_field), NULL, 10))
 		fail("lockdep reported a bug");

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * The link between scripts/vm and the guest's first process: typed frames on one virtio serial
- * port. Frames arrive in order, so whoever has the verdict has all the output before it.
+ * port. Frames arrive in order, so all the output has arrived before the result does.
  */
-#ifndef RELAY_CHANNEL_H
-#define RELAY_CHANNEL_H
+#ifndef VM_CHANNEL_H
+#define VM_CHANNEL_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,8 +18,8 @@ enum frame_type {
 	FRAME_STDERR,
 	FRAME_TERMINAL, /* What the command wrote to its terminal. */
 	FRAME_WANT_INPUT, /* The host may send one FRAME_INPUT. */
-	FRAME_EXITED, /* The verdict: one byte, the command's exit status. */
-	FRAME_FAILED, /* The verdict: text that says what went wrong. */
+	FRAME_EXITED, /* The result: one byte, the command's exit status. */
+	FRAME_FAILED, /* The result: text that says what went wrong. */
 
 	/* From the host. */
 	FRAME_START, /* A struct streams. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The guest's first process: prepares the system, runs the command, and gives the verdict. */
+/* The guest's first process: prepares the system, runs the command, and sends the result. */
 #include "guest.h"
 
 #include <argz.h>
@@ -19,7 +19,7 @@
 
 int channel = -1;
 
-static _Noreturn void give_verdict(enum frame_type type, const void *data, size_t length)
+static _Noreturn void send_result(enum frame_type type, const void *data, size_t length)
 {
 	sync();
 	if (!send_frame(channel, type, data, length)) {
@@ -39,7 +39,7 @@ void fail(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(reason, sizeof(reason), format, arguments);
 	va_end(arguments);
-	give_verdict(FRAME_FAILED, reason, strlen(reason));
+	send_result(FRAME_FAILED, reason, strlen(reason));
 }
 
 /* Reads a file of zero-terminated strings into an array that ends with NULL. */
@@ -91,13 +91,13 @@ static void open_channel(void)
 	globfree(&ports);
 }
 
-static void raise_loopback(void)
+static void bring_up_loopback(void)
 {
 	struct ifreq request = { .ifr_name = "lo", .ifr_flags = IFF_UP };
 	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 
 	if (ioctl(fd, SIOCSIFFLAGS, &request))
-		fail("cannot raise the loopback interface: %m");
+		fail("cannot bring up the loopback interface: %m");
 	close(fd);
 }
 
@@ -128,7 +128,7 @@ int main(void)
 	open_channel();
 	enter_host_files(&job);
 	start_cpus();
-	raise_loopback();
+	bring_up_loopback();
 	log_verbosely();
 	take_priority();
 
@@ -137,5 +137,5 @@ int main(void)
 	load_module(job.module);
 	status = run_command(&job, &start.streams);
 	check_kernel_health();
-	give_verdict(FRAME_EXITED, &status, sizeof(status));
+	send_result(FRAME_EXITED, &status, sizeof(status));
 }

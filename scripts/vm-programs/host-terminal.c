@@ -35,7 +35,7 @@ static void make_raw(bool to_shell)
 	tcsetattr(STDIN_FILENO, TCSADRAIN, &raw);
 }
 
-struct streams terminal_lend(bool to_shell)
+struct streams terminal_attach(bool to_shell)
 {
 	struct streams streams = {
 		.is_terminal = { claim_keyboard(), isatty(STDOUT_FILENO), isatty(STDERR_FILENO) },

@@ -46,7 +46,7 @@ static void step(int thread)
 	default:
 		for (int i = first; i < first + BATCH; i++)
 			arm(watches[i], word);
-		board->operations[CROWD] += BATCH - 1;
+		state->operations[LONG_QUEUES] += BATCH - 1;
 	}
 
 	/* A walk meets no watch twice, however often it is armed or moved meanwhile. */
@@ -54,7 +54,7 @@ static void step(int thread)
 	nap(below(40 * MILLISECOND));
 }
 
-void run_crowd(void)
+void run_long_queues(void)
 {
 	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 2 * WATCHES, 2 * WATCHES }) == 0);
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
@@ -63,10 +63,10 @@ void run_crowd(void)
 	for (int i = 0; i < WATCHES; i++) {
 		watches[i] = tutex_watch_open();
 		arm(watches[i], words[0]);
-		board->operations[CROWD]++;
+		state->operations[LONG_QUEUES]++;
 	}
 	must(tutex_waiters(words[0], TUTEX_SHARED) == WATCHES);
-	board->crowd_gathered = true;
+	state->queues_filled = true;
 
-	run_crew(&(struct crew){ CROWD, .threads = 4, .step = step });
+	run_thread_pool(&(struct thread_pool){ LONG_QUEUES, .threads = 4, .step = step });
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Wakes race with timeouts, signals and requeues, and the books must balance:
+ * Wakes race with timeouts, signals and requeues, and the counts must agree:
  * the wakes' results add up to the waits that say they were woken.
  */
 #include <errno.h>
@@ -111,11 +111,12 @@ static void step(int thread)
 	wakes_sent += woken;
 }
 
-void run_ledger(void)
+void run_wake_counts(void)
 {
 	for (int i = 0; i < THREADS; i++)
 		watches[i] = tutex_watch_open();
 
-	run_crew(&(struct crew){ LEDGER, .threads = THREADS, .signalled = true, .step = step });
+	run_thread_pool(&(struct thread_pool){ WAKE_COUNTS, .threads = THREADS, .signalled = true,
+					       .step = step });
 	must(wakes_sent == wakes_received);
 }

@@ -8,7 +8,7 @@ struct reading {
 	uint64_t ticks, ns;
 };
 
-/* Both at one moment: of several tries, the one that was disturbed least. */
+/* Reads both clocks at nearly the same moment, by keeping the quickest of several tries. */
 static struct reading read_both(void)
 {
 	uint64_t narrowest = UINT64_MAX;

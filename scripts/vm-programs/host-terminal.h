@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* The user's terminal, lent to the guest. */
-#ifndef RELAY_HOST_TERMINAL_H
-#define RELAY_HOST_TERMINAL_H
+/* Attaches the user's terminal to the guest. */
+#ifndef VM_HOST_TERMINAL_H
+#define VM_HOST_TERMINAL_H
 
 #include "channel.h"
 
@@ -9,7 +9,7 @@
  * Says which streams are to be a terminal in the guest. If standard input is one, every key now
  * goes there unprocessed, except that Ctrl-C raises SIGINT here. For a shell, Ctrl-] does.
  */
-struct streams terminal_lend(bool to_shell);
+struct streams terminal_attach(bool to_shell);
 void terminal_restore(void);
 
 /* The standard stream on which the guest's terminal shows. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* The parts of the guest's first process. */
-#ifndef RELAY_GUEST_H
-#define RELAY_GUEST_H
+#ifndef VM_GUEST_H
+#define VM_GUEST_H
 
 #include "channel.h"
 
@@ -24,7 +24,7 @@ _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)
 void mount_devices(void);
 void enter_host_files(const struct job *job);
 
-/* guest-command.c: relays the command's streams until it ends, and returns its exit status. */
+/* guest-command.c: forwards the command's streams until it ends, and returns its exit status. */
 int run_command(const struct job *job, const struct streams *streams);
 
 /* guest-kernel.c */

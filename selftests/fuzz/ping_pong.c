@@ -31,9 +31,9 @@ static long take_turns(void *argument)
 		await_turn(me);
 		if (finished)
 			return 0;
-		last = board->stop;
+		last = state->stop;
 		finished = last;
-		board->operations[RELAY]++;
+		state->operations[PING_PONG]++;
 
 		/* Leave most of the machine to the other workloads. */
 		if (turn % 16 == 0)
@@ -50,7 +50,7 @@ static long take_turns(void *argument)
 	}
 }
 
-void run_relay(void)
+void run_ping_pong(void)
 {
 	struct call partner;
 

@@ -2,8 +2,8 @@
 /*
  * Usage: host TIMEOUT shell|command QEMU ARGUMENT...
  *
- * The host's end of scripts/vm. It runs QEMU, stands in for the guest's command (streams, exit
- * status), and never leaves QEMU behind. QEMU finds the channel on descriptor 3, and writes the
+ * The host's end of scripts/vm. It runs QEMU, forwards the command's streams and exit
+ * status, and always ends QEMU. QEMU finds the channel on descriptor 3, and writes the
  * kernel's log to its standard output.
  */
 #include <err.h>
@@ -27,7 +27,7 @@
 #define EXIT_VM_FAILED 125
 
 #define BOOT_SECONDS 180
-#define LAST_WORDS_SECONDS 10
+#define STACK_DUMP_SECONDS 10
 #define QEMU_CHANNEL_FD 3
 
 #define DID_NOT_BOOT "the guest did not boot (if it uses KVM, try --emulate)"
@@ -57,7 +57,7 @@ static void start_qemu(char **argv)
 	if (qemu < 0)
 		err(EXIT_VM_FAILED, "cannot start QEMU");
 	if (!qemu) {
-		/* Even if we are killed outright, QEMU goes with us. */
+		/* QEMU is killed when we die, even by SIGKILL. */
 		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 			_exit(EXIT_VM_FAILED);
 		/* Signals from the terminal are for us alone. */
@@ -74,7 +74,7 @@ static void start_qemu(char **argv)
 	channel = ends[0];
 }
 
-/* The guest has nothing to save once it has given its verdict, so it needs no shutdown. */
+/* The guest has nothing to save once it has sent its result, so it needs no shutdown. */
 static void clean_up(void)
 {
 	sigset_t all;
@@ -157,7 +157,7 @@ static void on_alarm(int number)
 		fail(DID_NOT_BOOT);
 	timed_out = true;
 	send_frame(channel, FRAME_TIME_UP, NULL, 0);
-	alarm(LAST_WORDS_SECONDS);
+	alarm(STACK_DUMP_SECONDS);
 }
 
 static void on_resize(int number)
@@ -191,7 +191,7 @@ static void handle_signals(void)
 
 static void start_command(unsigned int timeout, bool is_shell)
 {
-	struct streams streams = terminal_lend(is_shell);
+	struct streams streams = terminal_attach(is_shell);
 
 	send_frame(channel, FRAME_START, &streams, sizeof(streams));
 	booted = true;

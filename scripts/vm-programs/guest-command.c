@@ -64,7 +64,7 @@ static int open_terminal(const struct streams *streams)
 	if (openpty(&ours, &theirs, NULL, NULL, &streams->size) || tcgetattr(theirs, &settings))
 		fail("cannot open a terminal: %m");
 	settings.c_iflag |= IUTF8;
-	/* Unless it has lent us the keyboard, the host's terminal still translates newlines. */
+	/* Unless it is our input too, the host's terminal still translates newlines. */
 	if (!streams->is_terminal[STDIN_FILENO])
 		settings.c_oflag &= ~OPOST;
 	tcsetattr(theirs, TCSANOW, &settings);
@@ -89,7 +89,7 @@ static int open_pipe(int stream)
 	return ends[1];
 }
 
-static _Noreturn void become_command(const struct job *job, const int ends[3])
+static _Noreturn void exec_command(const struct job *job, const int ends[3])
 {
 	int error;
 
@@ -130,7 +130,7 @@ static pid_t spawn(const struct job *job, const struct streams *streams)
 		fail("cannot start the command: %m");
 	if (!pid) {
 		sigprocmask(SIG_SETMASK, &original, NULL);
-		become_command(job, ends);
+		exec_command(job, ends);
 	}
 	return pid;
 }
@@ -151,7 +151,7 @@ static void pass_input(void)
 		ask_for_input();
 }
 
-/* Returns whether there was any. */
+/* Returns whether there was any output. */
 static bool pass_output(int source)
 {
 	static const enum frame_type types[] = {
@@ -165,7 +165,7 @@ static bool pass_output(int source)
 	return length > 0 && send_frame(channel, types[source], bytes, length);
 }
 
-static void obey_host(void)
+static void handle_host_frame(void)
 {
 	struct frame frame;
 
@@ -202,7 +202,7 @@ static int reap(pid_t command)
 }
 
 /* Ends what the command left running. A bug that shows only as they exit still counts. */
-static void end_stragglers(void)
+static void kill_remaining_processes(void)
 {
 	kill(-1, SIGKILL);
 	while (wait(NULL) > 0)
@@ -225,12 +225,12 @@ int run_command(const struct job *job, const struct streams *streams)
 		if (sources[INPUT].revents)
 			pass_input();
 		if (sources[HOST].revents)
-			obey_host();
+			handle_host_frame();
 		if (sources[CHILDREN].revents)
 			status = reap(command);
 	}
 
-	end_stragglers();
+	kill_remaining_processes();
 	for (int source = OUTPUT; source <= TERMINAL; source++)
 		while (pass_output(source))
 			;
