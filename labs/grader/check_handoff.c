@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The mutex's steps, one at a time: what a search of schedules would pass, though it is slow. */
+/* Tests the mutex's steps one at a time, for mistakes that leave it correct but slow. */
 #include "../../userlib/locks/mutex.c"
-#include "promise.h"
+#include "require.h"
 
 static void test_starving(tutex_mutex_t *mutex)
 {
@@ -10,16 +10,17 @@ static void test_starving(tutex_mutex_t *mutex)
 
 	note_woken(&me);
 	first = me.first_woken_ns;
-	promise(me.woken == WOKEN, "note_woken() must set me->woken to WOKEN");
-	promise(first && !me.starving, "a first wake must start the clock, and starves nobody");
+	require(me.woken == WOKEN, "note_woken() must set me->woken to WOKEN");
+	require(first && !me.starving,
+		"a first wake must start the clock, and must not set me->starving");
 	note_woken(&me);
-	promise(me.first_woken_ns == first, "a later wake must not restart the clock");
-	promise(!me.starving || tutex_now_ns() - first >= STARVATION_NS,
+	require(me.first_woken_ns == first, "a later wake must not restart the clock");
+	require(!me.starving || tutex_now_ns() - first >= STARVATION_NS,
 		"nobody starves before STARVATION_NS have passed");
 
 	me.first_woken_ns -= STARVATION_NS;
 	note_woken(&me);
-	promise(me.starving == STARVING, "after STARVATION_NS, me->starving must be STARVING");
+	require(me.starving == STARVING, "after STARVATION_NS, me->starving must be STARVING");
 }
 
 static void test_contract(void)
@@ -32,19 +33,19 @@ static void test_contract(void)
 
 	mutex.both = idle + LOCKED + ONE(WAITERS);
 	tutex_mutex_unlock_slow(&mutex);
-	promise(mutex.both == idle + WOKEN + ONE_UNIT,
+	require(mutex.both == idle + WOKEN + ONE_UNIT,
 		"with a waiter that is not starving, an unlock must leave just WOKEN and one unit");
-	promise(!accept_handoff(&starved), "without HANDED, accept_handoff() must return false");
+	require(!accept_handoff(&starved), "without HANDED, accept_handoff() must return false");
 
 	mutex.both = idle + LOCKED + STARVING + ONE(WAITERS);
 	tutex_mutex_unlock_slow(&mutex);
-	promise((uint32_t)mutex.both == idle + LOCKED + STARVING + HANDED,
+	require((uint32_t)mutex.both == idle + LOCKED + STARVING + HANDED,
 		"a handoff must keep LOCKED and STARVING, set HANDED, and take one off WAITERS");
-	promise(accept_handoff(&starved) && (uint32_t)mutex.both == idle + LOCKED,
+	require(accept_handoff(&starved) && (uint32_t)mutex.both == idle + LOCKED,
 		"accept_handoff() must return true, and clear HANDED and the caller's STARVING");
 
 	mutex.both = idle + LOCKED + STARVING + HANDED;
-	promise(accept_handoff(&(struct locker){ .mutex = &mutex }) && (mutex.both & STARVING),
+	require(accept_handoff(&(struct locker){ .mutex = &mutex }) && (mutex.both & STARVING),
 		"accept_handoff() must leave the STARVING of another waiter");
 }
 
@@ -60,7 +61,7 @@ static void test_race(void)
 		return;
 	}
 	__atomic_fetch_add(&mutex.both, ONE(WAITERS), __ATOMIC_RELAXED);
-	promise(__atomic_fetch_sub(&mutex.both, ONE(WAITERS), __ATOMIC_RELAXED) & WAITERS,
+	require(__atomic_fetch_sub(&mutex.both, ONE(WAITERS), __ATOMIC_RELAXED) & WAITERS,
 		"accept_handoff() must not undo another thread's change to WAITERS");
 }
 #endif

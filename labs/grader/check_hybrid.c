@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "../../userlib/locks/hybrid.c"
-#include "promise.h"
+#include "require.h"
 
 #ifdef CONTRACT
 static void test_spinner(tutex_hybrid_t *lock)
 {
-	promise(!tutex_hybrid_lock_slow(lock, NULL, 0) && lock->futex.state == TUTEX_FUTEX_HELD,
+	require(!tutex_hybrid_lock_slow(lock, NULL, 0) && lock->futex.state == TUTEX_FUTEX_HELD,
 		"a spinner that finds the lock free must take it, as merely HELD");
 }
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Presents the semaphore table to tutex check as a lock. RELEASE holds each release's flags. */
 #include "../../userlib/backend/sema_table.c"
-#include "promise.h"
+#include "require.h"
 
 #ifndef RELEASE
 #define RELEASE 0
@@ -37,7 +37,7 @@ static bool queues(struct tutex_waiter *waiter, __u64 word, bool lifo)
 {
 	bool taken = take_or_queue(waiter, word, lifo);
 
-	promise(is_unlocked(tutex_table_root(word)),
+	require(is_unlocked(tutex_table_root(word)),
 		"take_or_queue() must unlock the root on every path");
 	return !taken;
 }
@@ -46,7 +46,7 @@ static bool wakes(__u64 word, enum tutex_grant grant)
 {
 	bool woken = wake_first(word, grant);
 
-	promise(is_unlocked(tutex_table_root(word)),
+	require(is_unlocked(tutex_table_root(word)),
 		"wake_first() must unlock the root on every path");
 	return woken;
 }
@@ -58,17 +58,17 @@ static void test_queueing(uint32_t *units, struct tutex_sema_root *root)
 
 	back.node.key.offset = word;
 	front.node.key.offset = word;
-	promise(queues(&back, word, false), "with no unit, take_or_queue() must return false");
-	promise(queues(&front, word, true), "with no unit, take_or_queue() must return false");
-	promise(root->nwait == 2 && tutex_table_waiters(word) == 2,
+	require(queues(&back, word, false), "with no unit, take_or_queue() must return false");
+	require(queues(&front, word, true), "with no unit, take_or_queue() must return false");
+	require(root->nwait == 2 && tutex_table_waiters(word) == 2,
 		"two waiters must both be queued, and make nwait 2");
-	promise(!wakes(word + 4ULL * TUTEX_SEMA_ROOTS, TUTEX_CHANCE),
+	require(!wakes(word + 4ULL * TUTEX_SEMA_ROOTS, TUTEX_CHANCE),
 		"wake_first() must return false if all its root's waiters are on other words");
-	promise(wakes(word, TUTEX_TICKET) && front.grant == TUTEX_TICKET && !back.grant,
+	require(wakes(word, TUTEX_TICKET) && front.grant == TUTEX_TICKET && !back.grant,
 		"a waiter queued with lifo must be woken first, and get the grant that was given");
-	promise(wakes(word, TUTEX_CHANCE) && back.grant == TUTEX_CHANCE,
+	require(wakes(word, TUTEX_CHANCE) && back.grant == TUTEX_CHANCE,
 		"the second wake must reach the second waiter");
-	promise(!root->nwait, "once all waiters are woken, nwait must be 0 again");
+	require(!root->nwait, "once all waiters are woken, nwait must be 0 again");
 }
 
 static void test_contract(void)
@@ -78,10 +78,10 @@ static void test_contract(void)
 
 	/* With the root locked, a call that wants that lock never returns. */
 	tutex_hybrid_lock(&root->lock);
-	promise(!release_unit(&units) && !release_unit(&units) && units == 2,
+	require(!release_unit(&units) && !release_unit(&units) && units == 2,
 		"two releases with no waiter must leave two units, and wake nobody");
-	promise(!acquire_unit(&units, NULL) && units == 1, "an acquire must take just one unit");
-	promise(!acquire_unit(&units, NULL) && !tutex_take_unit((uintptr_t)&units) && !units,
+	require(!acquire_unit(&units, NULL) && units == 1, "an acquire must take just one unit");
+	require(!acquire_unit(&units, NULL) && !tutex_take_unit((uintptr_t)&units) && !units,
 		"with no unit left, tutex_take_unit() must return false and change nothing");
 	tutex_hybrid_unlock(&root->lock);
 	test_queueing(&units, root);
@@ -89,15 +89,15 @@ static void test_contract(void)
 
 static void test_race(void)
 {
-	static uint32_t plenty = 1000;
+	static uint32_t units = 1000;
 
-	promise(tutex_take_unit((uintptr_t)&plenty),
+	require(tutex_take_unit((uintptr_t)&units),
 		"while units are left, tutex_take_unit() must take one");
 }
 
 #include "contract.h"
 #else
-/* There are no units at first, so the first thread to come needs none. */
+/* There are no units at first, so the first thread takes the lock without one. */
 struct lock {
 	uint32_t units;
 	bool used;
@@ -122,7 +122,7 @@ void unlock(struct lock *l)
 
 	tutex_hybrid_lock(&root->lock);
 	queue = root->treap.top;
-	promise(tutex_peek(&root->nwait) == (queue ? queue->length : 0),
+	require(tutex_peek(&root->nwait) == (queue ? queue->length : 0),
 		"nwait must equal the number queued whenever nobody is inside the root's lock");
 	tutex_hybrid_unlock(&root->lock);
 #endif
@@ -133,6 +133,6 @@ void unlock(struct lock *l)
 #ifdef TIMED
 bool check_try_lock(struct lock *l)
 {
-	return is_first(l) || !acquire_unit(&l->units, &soon);
+	return is_first(l) || !acquire_unit(&l->units, &near_deadline);
 }
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Has tutex check run test_contract(), once, in whichever thread comes first.
- * There a call that sleeps or spins for ever is found out without any waiting.
+ * Makes tutex check run test_contract(), once, in whichever thread comes first.
+ * The checker detects a call that sleeps or spins for ever, without a timeout.
  * With RACE, both threads run test_race() at once instead.
  */
 #ifndef GRADER_CONTRACT_H

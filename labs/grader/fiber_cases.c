@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* With one worker, fibers run in an order that never varies. Each notes its steps as letters. */
+/* With one worker, fibers run in an order that never varies. Each records its steps as letters. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,12 +12,12 @@
 #include "../../userlib/fiber/runtime.h"
 
 /* For a case that sleeps for ever. One that loops meets the limit on CPU time. */
-#define PATIENCE_SECONDS 20
-#define REMARKS_MAX 2000
+#define TIMEOUT_SECONDS 20
+#define OUTPUT_MAX 2000
 #define ROUNDS 1000
 
 static char steps[32];
-static tutex_sema_t gate, other_gate;
+static tutex_sema_t sema, parked;
 static tutex_mutex_t mutex;
 
 static void step(char letter)
@@ -26,26 +26,27 @@ static void step(char letter)
 		steps[strlen(steps)] = letter;
 }
 
-static void expect(bool holds, const char *words)
+static void expect(bool condition, const char *message)
 {
-	if (holds)
+	if (condition)
 		return;
-	dprintf(STDOUT_FILENO, "%s\n", words);
+	dprintf(STDOUT_FILENO, "%s\n", message);
 	_exit(EXIT_FAILURE);
 }
 
 static void expect_steps(const char *wanted)
 {
-	char words[128];
+	char message[128];
 
-	snprintf(words, sizeof(words), "The steps should come in the order %s, but came as %s.",
+	snprintf(message, sizeof(message), "The steps should come in the order %s, but came as %s.",
 		 wanted, steps);
-	expect(!strcmp(steps, wanted), words);
+	expect(!strcmp(steps, wanted), message);
 }
 
 static void spawn(void *(*function)(void *name), const char *name)
 {
-	expect(!tutex_fiber_spawn(NULL, name, function, (void *)name), "No room for a fiber.");
+	expect(!tutex_fiber_spawn(NULL, name, function, (void *)name),
+	       "A fiber could not be created.");
 }
 
 /* The fibers */
@@ -67,18 +68,18 @@ static void *yielder(void *name)
 
 static void *waiter(void *name)
 {
-	tutex_sema_acquire(&gate);
+	tutex_sema_acquire(&sema);
 	return runner(name);
 }
 
 /* The last to be spawned runs once those before it have parked. */
 static void *releaser(void *name)
 {
-	tutex_sema_release(&gate);
+	tutex_sema_release(&sema);
 	return runner(name);
 }
 
-static void *late_releaser(void *name)
+static void *spawning_releaser(void *name)
 {
 	spawn(runner, "Q");
 	return releaser(name);
@@ -86,14 +87,14 @@ static void *late_releaser(void *name)
 
 static void *double_releaser(void *name)
 {
-	tutex_sema_release(&gate);
+	tutex_sema_release(&sema);
 	return releaser(name);
 }
 
-static void *hander(void *name)
+static void *handoff_releaser(void *name)
 {
-	tutex_sema_release(&gate);
-	tutex_sema_handoff(&gate);
+	tutex_sema_release(&sema);
+	tutex_sema_handoff(&sema);
 	return runner(name);
 }
 
@@ -101,12 +102,12 @@ static void *timed_waiter(void *name)
 {
 	struct timespec deadline = tutex_deadline_in(3600ULL * NS_PER_SEC);
 
-	expect(!tutex_sema_timedacquire(&gate, &deadline, 0), "A timed wait missed its release.");
+	expect(!tutex_sema_timedacquire(&sema, &deadline, 0), "A timed wait missed its release.");
 	expect(!tutex_timers_armed(), "A fiber that was woken in time left its timer armed.");
 	return runner(name);
 }
 
-static void *watchful_releaser(void *name)
+static void *timer_checking_releaser(void *name)
 {
 	expect(tutex_timers_armed(), "A fiber parked with a deadline, but armed no timer.");
 	return releaser(name);
@@ -148,7 +149,7 @@ static void *parks(void *unused)
 static void *runs_next(void *unused)
 {
 	spawn(waiter, "W");
-	spawn(late_releaser, "R");
+	spawn(spawning_releaser, "R");
 	return NULL;
 }
 
@@ -164,14 +165,14 @@ static void *hands_off(void *unused)
 {
 	spawn(waiter, "V");
 	spawn(waiter, "W");
-	spawn(hander, "R");
+	spawn(handoff_releaser, "R");
 	return NULL;
 }
 
-static void *keeps_time(void *unused)
+static void *cancels_timer(void *unused)
 {
 	spawn(timed_waiter, "W");
-	spawn(watchful_releaser, "R");
+	spawn(timer_checking_releaser, "R");
 	return NULL;
 }
 
@@ -184,11 +185,11 @@ static void *contends(void *unused)
 
 static void *signaller(void *unused)
 {
-	tutex_sema_release(&other_gate);
+	tutex_sema_release(&parked);
 	return NULL;
 }
 
-static void *hears_a_thread(void *unused)
+static void *woken_by_thread(void *unused)
 {
 	spawn(waiter, "W");
 	spawn(signaller, "S");
@@ -206,26 +207,26 @@ static const struct fiber_case {
 	{ "runs_next", runs_next, "RWQ" },
 	{ "wakes_two", wakes_two, "RVW" },
 	{ "hands_off", hands_off, "RWV" },
-	{ "keeps_time", keeps_time, "RW" },
+	{ "cancels_timer", cancels_timer, "RW" },
 	{ "contends", contends, "LLL" },
-	{ "hears_a_thread", hears_a_thread, "W" },
+	{ "woken_by_thread", woken_by_thread, "W" },
 };
 
 static void __attribute__((noreturn)) run(const struct fiber_case *which)
 {
-	alarm(PATIENCE_SECONDS);
+	alarm(TIMEOUT_SECONDS);
 	expect(!tutex_fiber_start_workers(1, 0), "The worker did not start.");
 	spawn(which->first, "first");
-	if (which->first == hears_a_thread) {
-		tutex_sema_acquire(&other_gate);
-		tutex_sema_release(&gate);
+	if (which->first == woken_by_thread) {
+		tutex_sema_acquire(&parked);
+		tutex_sema_release(&sema);
 	}
 	tutex_fiber_stop_workers();
 	expect_steps(which->steps);
 	_exit(EXIT_SUCCESS);
 }
 
-static void tell_ending(int signal_number)
+static void explain_signal(int signal_number)
 {
 	if (signal_number == SIGALRM)
 		puts("# It hung: some fiber parked and was never made runnable.");
@@ -235,10 +236,10 @@ static void tell_ending(int signal_number)
 		printf("# It crashed: %s.\n", strsignal(signal_number));
 }
 
-/* In a child, whose output becomes remarks. */
-static void try_case(const struct fiber_case *which)
+/* In a child, whose output becomes comment lines. */
+static void run_in_child(const struct fiber_case *which)
 {
-	char remarks[REMARKS_MAX + 1] = "";
+	char printed[OUTPUT_MAX + 1] = "";
 	FILE *output = tmpfile();
 	int status = 0;
 
@@ -250,20 +251,20 @@ static void try_case(const struct fiber_case *which)
 		dup2(fileno(output), STDERR_FILENO);
 		run(which);
 	}
-	if (wait(&status) < 0 || pread(fileno(output), remarks, REMARKS_MAX, 0) < 0)
+	if (wait(&status) < 0 || pread(fileno(output), printed, OUTPUT_MAX, 0) < 0)
 		exit(EXIT_FAILURE);
 	fclose(output);
 
-	for (char *line = strtok(remarks, "\n"); line; line = strtok(NULL, "\n"))
+	for (char *line = strtok(printed, "\n"); line; line = strtok(NULL, "\n"))
 		printf("# %s\n", line);
 	if (WIFSIGNALED(status))
-		tell_ending(WTERMSIG(status));
+		explain_signal(WTERMSIG(status));
 	printf("%s %s\n", status ? "not ok" : "ok", which->name);
 }
 
 int main(void)
 {
 	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++)
-		try_case(&cases[i]);
+		run_in_child(&cases[i]);
 	return EXIT_SUCCESS;
 }

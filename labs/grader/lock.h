@@ -8,60 +8,61 @@
 #define GRADER_LOCK_H
 
 #include "../../userlib/backend/deadline.h"
-#include "promise.h"
+#include "require.h"
 
 #define JOIN(kind, call) tutex_##kind##_##call
 #define EXPAND(kind, call) JOIN(kind, call)
-#define ITS(call) EXPAND(KIND, call)
+#define KIND_NAME(call) EXPAND(KIND, call)
 
-typedef ITS(t) subject_t;
+typedef KIND_NAME(t) tested_lock_t;
 
 #ifdef CONTRACT
 static void test_contract(void)
 {
 	static const struct timespec malformed = { .tv_nsec = -1 };
-	static subject_t subject;
+	static tested_lock_t tested;
 	struct timespec ahead;
 
-	promise(ITS(trylock)(&subject), "trylock of a free lock must return true");
-	promise(!ITS(trylock)(&subject), "trylock of a held lock must return false");
-	promise(ITS(timedlock)(&subject, &long_ago, 0) == -ETIMEDOUT,
+	require(KIND_NAME(trylock)(&tested), "trylock of a free lock must return true");
+	require(!KIND_NAME(trylock)(&tested), "trylock of a held lock must return false");
+	require(KIND_NAME(timedlock)(&tested, &past_deadline, 0) == -ETIMEDOUT,
 		"a wait whose deadline has passed must return -ETIMEDOUT");
 	ahead = tutex_deadline_in(20000);
-	promise(ITS(timedlock)(&subject, &ahead, 0) == -ETIMEDOUT &&
+	require(KIND_NAME(timedlock)(&tested, &ahead, 0) == -ETIMEDOUT &&
 			tutex_deadline_passed(&ahead, 0),
 		"a wait must go on until its deadline, and then return -ETIMEDOUT");
-	promise(ITS(timedlock)(&subject, &malformed, 0) == -EINVAL,
+	require(KIND_NAME(timedlock)(&tested, &malformed, 0) == -EINVAL,
 		"a wait with a malformed deadline must return -EINVAL");
-	ITS(unlock)(&subject);
-	promise(ITS(timedlock)(&subject, &long_ago, 0) == 0, "an unlock must free the lock");
-	ITS(unlock)(&subject);
+	KIND_NAME(unlock)(&tested);
+	require(KIND_NAME(timedlock)(&tested, &past_deadline, 0) == 0,
+		"an unlock must free the lock");
+	KIND_NAME(unlock)(&tested);
 #ifdef KIND_CONTRACT
-	KIND_CONTRACT(&subject);
+	KIND_CONTRACT(&tested);
 #endif
 }
 
 #include "contract.h"
 #else
 struct lock {
-	subject_t it;
+	tested_lock_t tested;
 };
 
 void lock(struct lock *l)
 {
-	ITS(lock)(&l->it);
+	KIND_NAME(lock)(&l->tested);
 }
 
 void unlock(struct lock *l)
 {
-	ITS(unlock)(&l->it);
+	KIND_NAME(unlock)(&l->tested);
 }
 #endif
 
 #ifdef TIMED
 bool check_try_lock(struct lock *l)
 {
-	return !ITS(timedlock)(&l->it, &soon, 0);
+	return !KIND_NAME(timedlock)(&l->tested, &near_deadline, 0);
 }
 #endif
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # shellcheck shell=bash
-# What the graders' scripts share. tools/lab/judge.c reads their output and exit status.
+# What the graders' scripts share. tools/lab/run_test.c reads their output and exit status.
 
 set -euo pipefail
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# tutex lab as a student meets it, with work that is broken or oddly saved.
+# tutex lab as a student uses it, with broken code and unusual file encodings.
 
 . common.sh
 

@@ -1,11 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# The labs in user space: starters fail, solutions pass, and the usual slips are explained.
+# The labs in user space: starters fail, solutions pass, and the usual mistakes are explained.
 
 . common.sh
 
-# both LAB [TEXT]
-both() {
+# check_starter_and_solution LAB [TEXT]
+check_starter_and_solution() {
 	starter "$1" starter
 	fails_everything starter "${2:-() is not written yet}"
 	solution "$1"
@@ -13,18 +13,18 @@ both() {
 }
 
 test_flag() {
-	both flag 'two threads hold the lock'
+	check_starter_and_solution flag 'two threads hold the lock'
 }
 
 test_spin() {
-	both spin
+	check_starter_and_solution spin
 	edit spin/spin.h 's/__ATOMIC_RELEASE/__ATOMIC_RELAXED/'
 	edit spin/spin.c 's/return -ETIMEDOUT/return -1/'
 	fails spin 'must return -ETIMEDOUT'
 	expect_in out 'spin.h:'
 }
 
-test_a_spinner_must_look_first_and_wait_its_time() {
+test_a_spinner_must_read_first_and_wait_until_its_deadline() {
 	solution spin
 	edit spin/spin.c 's/tutex_peek(&lock->locked) || //'
 	edit spin/spin.c 's/tutex_deadline_passed(deadline, flags)/deadline/'
@@ -33,21 +33,21 @@ test_a_spinner_must_look_first_and_wait_its_time() {
 }
 
 test_futex() {
-	both futex
+	check_starter_and_solution futex
 	edit futex/futex.h 's/was != TUTEX_FUTEX_HELD/1/'
 	fails futex 'System calls in an unlock that nobody waits for: 1.'
 }
 
 test_hybrid() {
-	both hybrid
+	check_starter_and_solution hybrid
 	fill starter/hybrid.c tutex_hybrid_lock_slow \
 		'return tutex_futex_lock_slow(\&lock->futex, deadline, flags);'
-	fails starter "Turns of a loop before a waiter's first sleep"
+	fails starter "Loop iterations before a waiter's first sleep"
 	expect_in out 'must take it, as merely HELD'
 }
 
 test_sema() {
-	both sema
+	check_starter_and_solution sema
 	edit sema/sema_table.c 's/taken = tutex_take_unit(word)/taken = false/'
 	edit sema/sema_table.c 's/while (units) {/if (units) {/'
 	fails sema 'lost wakeup'
@@ -60,7 +60,7 @@ test_sema() {
 }
 
 test_handoff() {
-	both handoff
+	check_starter_and_solution handoff
 	edit handoff/mutex.c 's/(next + ONE(WAITERS)) | me->starving/next + ONE(WAITERS)/'
 	edit handoff/mutex.c 's/__atomic_fetch_and(\(&me->mutex->both\), ~(HANDED.*/\
 		__atomic_store_n(\1, tutex_peek(\1) \& ~(HANDED | STARVING), __ATOMIC_RELAXED);/'
@@ -70,29 +70,29 @@ test_handoff() {
 }
 
 test_fiber() {
-	both fiber
+	check_starter_and_solution fiber
 	edit fiber/worker.c 's/(handoff || /(/'
 	fails fiber 'should come in the order RWV, but came as RVW'
 }
 
 test_bugs() {
-	both bugs 'lost wakeup'
+	check_starter_and_solution bugs 'lost wakeup'
 	edit bugs/ticket.c 's/TUTEX_WAKE_ALL/2/'
 	fails bugs 'lost wakeup'
 }
 
-test_a_lock_must_be_mended_and_not_replaced() {
+test_a_lock_must_be_fixed_and_not_replaced() {
 	solution flag
 	cp flag/flag.c flag/peterson.c
-	fails flag 'Mend this lock'
+	fails flag 'Fix this lock'
 
 	mkdir bugs
 	starter bugs starter
 	{ echo '#define CHECK_THREADS 2' && cat starter/ticket.c; } >bugs/ticket.c
-	fails bugs 'Take out CHECK_THREADS' --lab bugs
+	fails bugs 'Remove CHECK_THREADS' --lab bugs
 }
 
-test_the_library_does_not_answer_for_a_missing_function() {
+test_the_library_does_not_supply_a_missing_function() {
 	starter fiber
 	: >fiber/worker.c
 	fails_everything fiber you_must_define_tutex_fiber_park

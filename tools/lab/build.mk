@@ -6,12 +6,12 @@
 COURSE := $(OUT)/share/tutex/course
 COURSE_PARTS := Kbuild common labs module scripts userlib
 
-# The folders are among the prerequisites, so that a file that is removed goes from the copy too.
+# The folders are among the prerequisites, so that a file that is deleted leaves the copy too.
 $(COURSE)/Kbuild: $(shell find $(COURSE_PARTS:module=module/.) ! -name '*[ :\#%$$;]*')
 	$(call step,CP) rm -rf $(COURSE)/* && cp -R $(COURSE_PARTS) $(COURSE) && \
 		chmod -R u+w $(COURSE) && touch $@
 
-# The graders' library is machine code, which has no place in share.
+# The graders' library is machine code, so it belongs in lib and not in share.
 $(OUT)/lib/tutex/course/libtutex.a: $(LIB_STATIC)
 	$(call step,CP) cp $< $@
 

@@ -45,19 +45,19 @@ static json_t *list_submissions(const char *folder)
 	return names;
 }
 
-static pid_t start(struct bench *bench, const char *folder, const char *name, size_t number)
+static pid_t start(struct sandbox *sandbox, const char *folder, const char *name, size_t number)
 {
 	pid_t child = fork();
 
 	if (child < 0)
 		error(EXIT_UNGRADED, errno, "cannot fork");
 	if (!child)
-		_exit(!!json_dump_file(grade_folder(bench, text("%s/%s", folder, name), name),
+		_exit(!!json_dump_file(grade_folder(sandbox, text("%s/%s", folder, name), name),
 				       grade_file(number), 0));
 	return child;
 }
 
-static void grade_all(struct bench *bench, const char *folder, const json_t *names, size_t jobs)
+static void grade_all(struct sandbox *sandbox, const char *folder, const json_t *names, size_t jobs)
 {
 	size_t count = json_array_size(names);
 	pid_t children[JOBS_MAX] = { 0 };
@@ -66,7 +66,7 @@ static void grade_all(struct bench *bench, const char *folder, const json_t *nam
 	for (size_t i = 0; i < count; i++) {
 		size_t slot = i < jobs ? i : spawn_wait(children, jobs, &status);
 
-		children[slot] = start(bench, folder, json_string_value(json_array_get(names, i)),
+		children[slot] = start(sandbox, folder, json_string_value(json_array_get(names, i)),
 				       i);
 	}
 	for (size_t i = 0; i < count && i < jobs; i++)
@@ -85,20 +85,20 @@ static void save(const char *path, void (*format)(FILE *out, const json_t *grade
 }
 
 /* Returns the exit status: 0 if every submission got a grade, whatever the grades are. */
-int class_grade(struct bench *bench, const char *folder, const char *results, size_t jobs)
+int class_grade(struct sandbox *sandbox, const char *folder, const char *results, size_t jobs)
 {
 	json_t *grades = json_array(), *names, *each;
 	size_t i;
 
 	stat(results, &results_folder);
 	names = list_submissions(folder);
-	bench->isolated = true;
-	bench->hidden[0] = folder;
-	bench->hidden[1] = results;
-	bench_prepare(bench);
+	sandbox->isolated = true;
+	sandbox->hidden[0] = folder;
+	sandbox->hidden[1] = results;
+	sandbox_prepare(sandbox);
 	folder_make(results);
 	folder_make(text("%s/gradescope", results));
-	grade_all(bench, folder, names, jobs < JOBS_MAX ? jobs : JOBS_MAX);
+	grade_all(sandbox, folder, names, jobs < JOBS_MAX ? jobs : JOBS_MAX);
 
 	json_array_foreach(names, i, each) {
 		const char *name = json_string_value(each);
@@ -106,14 +106,14 @@ int class_grade(struct bench *bench, const char *folder, const char *results, si
 		json_t *grade = json_load_file(grade_file(i), 0, NULL);
 
 		if (!grade) {
-			/* An earlier run's result must not pass for this one's. */
+			/* An earlier run's result must not be mistaken for this run's. */
 			unlink(text("%s/results.json", own));
 			error(0, 0, "%s could not be graded", printable(name, true));
 			continue;
 		}
 		folder_make(own);
 		save(text("%s/results.json", own), format_gradescope, json_pack("[O]", grade));
-		printf("%2zu/%zu  %s\n", grade_passes(grade), json_array_size(bench->lab->tests),
+		printf("%2zu/%zu  %s\n", grade_passes(grade), json_array_size(sandbox->lab->tests),
 		       field(grade, "name"));
 		json_array_append_new(grades, grade);
 	}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Files and folders. What goes wrong with ours ends the command; with a student's, it is told. */
+/* Files and folders. An error ends the command, unless it is in a student's file. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 #include "lab.h"
 
 /* Kbuild cannot work in a path that has one of these. */
-#define AWKWARD " \t\n:,=;&()#%$'\"\\"
+#define KBUILD_UNSAFE " \t\n:,=;&()#%$'\"\\"
 
 char *file_read(const char *path)
 {
@@ -21,7 +21,7 @@ char *file_read(const char *path)
 	return contents;
 }
 
-/* NULL with a *@problem if it is no good. A link is refused, since it could lead to any file. */
+/* On failure, returns NULL and sets *@problem. Links are refused: they could lead anywhere. */
 char *file_read_submitted(const char *folder, const char *name, const char **problem)
 {
 	int fd = open(text("%s/%s", folder, name), O_PATH | O_NOFOLLOW | O_CLOEXEC);
@@ -64,14 +64,14 @@ static void remove_scratch(void)
 		folder_remove(scratch);
 }
 
-/* A private folder, which goes when the command ends. */
+/* A private folder, which is removed when the command ends. */
 const char *folder_scratch(void)
 {
 	const char *parent = getenv("TMPDIR");
 
 	if (scratch)
 		return scratch;
-	if (!parent || *parent != '/' || strpbrk(parent, AWKWARD))
+	if (!parent || *parent != '/' || strpbrk(parent, KBUILD_UNSAFE))
 		parent = "/tmp";
 	scratch = text("%s/tutex-lab.XXXXXX", parent);
 	if (!mkdtemp(scratch))

@@ -9,7 +9,7 @@
 
 #define WIDTH 80
 
-/* Valid UTF-8 that can steer no terminal and break no XML. The rest becomes question marks. */
+/* Replaces control characters and invalid UTF-8 with '?', to protect terminals and XML parsers. */
 char *printable(const char *string, bool one_line)
 {
 	locale_t usual = uselocale(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));

@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* From one folder of work to its grade. */
+/* Grading one folder. */
 #include <string.h>
 
 #include "lab.h"
 
 #define OUTPUT_MAX 12000
 
-static bool concerns(const json_t *test, const json_t *file)
+static bool needs_file(const json_t *test, const json_t *file)
 {
 	return !field(test, "file") || !strcmp(field(test, "file"), starter_name(file));
 }
 
-/* Put the files on the bench. Returns, by name, what is wrong with those that cannot be run. */
-static json_t *take_in(const struct bench *bench, const char *folder)
+/* Copies the files into the sandbox. Returns the problem, by name, of each that cannot be run. */
+static json_t *add_files(const struct sandbox *sandbox, const char *folder)
 {
 	json_t *problems = json_object(), *file;
 	size_t i;
 
-	json_array_foreach(bench->lab->files, i, file) {
+	json_array_foreach(sandbox->lab->files, i, file) {
 		const char *name = starter_name(file), *problem;
 		const char *contents = file_read_submitted(folder, name, &problem);
 		json_int_t most = json_integer_value(json_object_get(file, "most_changes"));
@@ -25,24 +25,26 @@ static json_t *take_in(const struct bench *bench, const char *folder)
 		if (!contents)
 			problem = text("%s %s.\n", name, problem);
 		else if (most)
-			problem = judge_by_changes(file, contents, most);
+			problem = test_changed_lines(file, contents, most);
 
-		bench_add(bench, file, contents ?: "");
+		sandbox_add(sandbox, file, contents ?: "");
 		if (problem)
 			json_object_set_new(problems, name, command_json_text(problem));
 	}
 	return problems;
 }
 
-static const char *judge(const struct bench *bench, const json_t *test, const json_t *problems)
+static const char *run_test(const struct sandbox *sandbox, const json_t *test,
+			    const json_t *problems)
 {
 	json_t *file;
 	size_t i;
 
-	json_array_foreach(bench->lab->files, i, file)
-		if (concerns(test, file) && field(problems, starter_name(file)))
+	json_array_foreach(sandbox->lab->files, i, file)
+		if (needs_file(test, file) && field(problems, starter_name(file)))
 			return field(problems, starter_name(file));
-	return bench->lab->script ? judge_by_script(bench, test) : judge_by_checker(bench, test);
+	return sandbox->lab->script ? test_with_script(sandbox, test) :
+				      test_with_checker(sandbox, test);
 }
 
 static json_t *result_of(const json_t *test, const char *failure)
@@ -56,19 +58,19 @@ static json_t *result_of(const json_t *test, const char *failure)
 			 printable(output, false));
 }
 
-json_t *grade_folder(struct bench *bench, const char *folder, const char *name)
+json_t *grade_folder(struct sandbox *sandbox, const char *folder, const char *name)
 {
 	json_t *results = json_array(), *problems, *test;
 	size_t i;
 
-	bench_open(bench);
-	problems = take_in(bench, folder);
-	json_array_foreach(bench->lab->tests, i, test)
-		json_array_append_new(results, result_of(test, judge(bench, test, problems)));
-	folder_remove(bench->folder);
+	sandbox_open(sandbox);
+	problems = add_files(sandbox, folder);
+	json_array_foreach(sandbox->lab->tests, i, test)
+		json_array_append_new(results, result_of(test, run_test(sandbox, test, problems)));
+	folder_remove(sandbox->folder);
 
-	return json_pack("{s:s, s:s, s:o}", "name", printable(name, true), "lab", bench->lab->name,
-			 "tests", results);
+	return json_pack("{s:s, s:s, s:o}", "name", printable(name, true), "lab",
+			 sandbox->lab->name, "tests", results);
 }
 
 size_t grade_passes(const json_t *grade)

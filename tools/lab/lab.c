@@ -42,8 +42,8 @@ static const struct format {
 	{ "gradescope", format_gradescope },
 };
 
-struct order {
-	int (*action)(const struct order *order);
+struct options {
+	int (*action)(const struct options *options);
 	char **words; /* after the action's name */
 	int count;
 	bool solved, isolate;
@@ -52,7 +52,7 @@ struct order {
 	long jobs;
 };
 
-static int list(const struct order *order)
+static int list(const struct options *options)
 {
 	size_t count;
 	const struct lab *labs = course_labs(&count);
@@ -71,53 +71,54 @@ static const struct lab *lab_of(const char *folder, const char **problem)
 	return name ? course_find(strtok(name, " \t\n") ?: "") : NULL;
 }
 
-static int start(const struct order *order)
+static int start(const struct options *options)
 {
-	const struct lab *lab = course_find(order->words[0]), *other;
-	const char *folder = order->solved ? text("%s-solved", lab->name) : lab->name;
+	const struct lab *lab = course_find(options->words[0]), *other;
+	const char *folder = options->solved ? text("%s-solved", lab->name) : lab->name;
 	const char *problem;
 
-	folder = order->count > 1 ? order->words[1] : folder;
+	folder = options->count > 1 ? options->words[1] : folder;
 	other = lab_of(folder, &problem);
 	if (other && other != lab)
 		error(EXIT_UNGRADED, 0, "%s holds the lab '%s': name another folder", folder,
 		      other->name);
 
 	printf("Lab %d: %s\n\n", lab->number, lab->title);
-	starter_write(lab, folder, order->solved);
+	starter_write(lab, folder, options->solved);
 	printf("\nRead README.md in that folder, and run 'tutex lab grade' there.\n");
 	return EXIT_SUCCESS;
 }
 
-static int grade(const struct order *order)
+static int grade(const struct options *options)
 {
-	const char *folder = order->count ? order->words[0] : ".", *problem = NULL;
-	struct bench bench = { .isolated = order->isolate };
+	const char *folder = options->count ? options->words[0] : ".", *problem = NULL;
+	struct sandbox sandbox = { .isolated = options->isolate };
 	const char *path = realpath(folder, NULL);
 	json_t *result;
 
 	if (!path || access(text("%s/.", folder), F_OK))
 		error(EXIT_UNGRADED, errno, "cannot open the folder '%s'", folder);
-	bench.lab = order->lab ? course_find(order->lab) : lab_of(folder, &problem);
-	if (!bench.lab)
+	sandbox.lab = options->lab ? course_find(options->lab) : lab_of(folder, &problem);
+	if (!sandbox.lab)
 		error(EXIT_UNGRADED, 0,
 		      "%s/" NAME_FILE
 		      " %s: go to a folder that 'tutex lab start' made, or add --lab NAME",
 		      folder, problem);
-	if (order->results)
-		return class_grade(&bench, folder, order->results, order->jobs ?: get_nprocs());
+	if (options->results)
+		return class_grade(&sandbox, folder, options->results,
+				   options->jobs ?: get_nprocs());
 
-	bench_prepare(&bench);
-	result = grade_folder(&bench, folder, basename(path));
-	(order->format ?: formats)->print(stdout, json_pack("[O]", result));
+	sandbox_prepare(&sandbox);
+	result = grade_folder(&sandbox, folder, basename(path));
+	(options->format ?: formats)->print(stdout, json_pack("[O]", result));
 	return grade_is_full(result) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static void parse_action(struct order *order, struct argp_state *state)
+static void parse_action(struct options *options, struct argp_state *state)
 {
 	static const struct {
 		const char *name;
-		int (*action)(const struct order *order);
+		int (*action)(const struct options *options);
 		int least, most;
 		const char *takes;
 	} actions[] = {
@@ -127,29 +128,29 @@ static void parse_action(struct order *order, struct argp_state *state)
 	};
 	const char *name = state->argv[state->next];
 
-	order->words = state->argv + state->next + 1;
-	order->count = state->argc - state->next - 1;
+	options->words = state->argv + state->next + 1;
+	options->count = state->argc - state->next - 1;
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
 		if (strcmp(name, actions[i].name) != 0)
 			continue;
-		if (order->count < actions[i].least || order->count > actions[i].most)
+		if (options->count < actions[i].least || options->count > actions[i].most)
 			argp_error(state, "%s takes %s", name, actions[i].takes);
-		order->action = actions[i].action;
+		options->action = actions[i].action;
 	}
 }
 
-static void check_order(const struct order *order, struct argp_state *state)
+static void check_options(const struct options *options, struct argp_state *state)
 {
-	if (!order->action)
+	if (!options->action)
 		argp_error(state, "say list, start or grade");
-	if (order->solved && order->action != start)
+	if (options->solved && options->action != start)
 		argp_error(state, "--solved goes with start");
-	if ((order->lab || order->format || order->isolate || order->results) &&
-	    order->action != grade)
+	if ((options->lab || options->format || options->isolate || options->results) &&
+	    options->action != grade)
 		argp_error(state, "--lab, --format, --isolate and --class go with grade");
-	if (order->jobs && !order->results)
+	if (options->jobs && !options->results)
 		argp_error(state, "--jobs goes with --class");
-	if (order->results && (!order->lab || !order->count || order->format))
+	if (options->results && (!options->lab || !options->count || options->format))
 		argp_error(
 			state,
 			"--class needs --lab and the folder of submissions, and takes no --format");
@@ -157,38 +158,38 @@ static void check_order(const struct order *order, struct argp_state *state)
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct order *order = state->input;
+	struct options *options = state->input;
 
 	switch (key) {
 	case OPTION_SOLVED:
-		order->solved = true;
+		options->solved = true;
 		return 0;
 	case OPTION_LAB:
-		order->lab = arg;
+		options->lab = arg;
 		return 0;
 	case OPTION_FORMAT:
-		order->format = NULL;
+		options->format = NULL;
 		for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 			if (!strcmp(arg, formats[i].name))
-				order->format = &formats[i];
-		if (!order->format)
+				options->format = &formats[i];
+		if (!options->format)
 			argp_error(state, "--format takes text, tap, junit or gradescope, not '%s'",
 				   arg);
 		return 0;
 	case OPTION_ISOLATE:
-		order->isolate = true;
+		options->isolate = true;
 		return 0;
 	case OPTION_CLASS:
-		order->results = arg;
+		options->results = arg;
 		return 0;
 	case OPTION_JOBS:
-		order->jobs = command_number(state, "--jobs", arg, 1, JOBS_MAX);
+		options->jobs = command_number(state, "--jobs", arg, 1, JOBS_MAX);
 		return 0;
 	case ARGP_KEY_ARGS:
-		parse_action(order, state);
+		parse_action(options, state);
 		return 0;
 	case ARGP_KEY_END:
-		check_order(order, state);
+		check_options(options, state);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -206,11 +207,11 @@ static int lab_main(int argc, char **argv)
 		       "overwrites a file.\n\n"
 		       "Exit status of grade: 0 passed, 1 failed, 2 there is no grade.",
 	};
-	struct order order = { 0 };
+	struct options options = { 0 };
 
 	command_failure = EXIT_UNGRADED;
-	argp_parse(&argp, argc, argv, 0, NULL, &order);
-	return order.action(&order);
+	argp_parse(&argp, argc, argv, 0, NULL, &options);
+	return options.action(&options);
 }
 
 DEFINE_COMMAND("lab", lab_main, "Take the course: list, start and grade its labs")

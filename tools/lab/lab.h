@@ -57,33 +57,33 @@ void spawn_catch_signals(void);
 int spawn(const json_t *command, const char *output, bool errors_too);
 size_t spawn_wait(const pid_t children[], size_t count, int *status);
 
-/* bench.c: where a submission is built and run. */
-struct bench {
+/* sandbox.c: where a submission is built and run. */
+struct sandbox {
 	const struct lab *lab;
 	bool isolated;
 	const char *hidden[2]; /* folders with other students' work, or NULL */
 	const char *template; /* all that is the same for every submission */
 	const char *kernel; /* the debug kernel's folder, if the lab boots it */
-	const char *folder; /* of the submission in hand */
+	const char *folder; /* of the current submission */
 };
 
-void bench_prepare(struct bench *bench);
-void bench_open(struct bench *bench);
-void bench_add(const struct bench *bench, const json_t *file, const char *contents);
-char *bench_run(const struct bench *bench, json_t *command, int *status);
+void sandbox_prepare(struct sandbox *sandbox);
+void sandbox_open(struct sandbox *sandbox);
+void sandbox_add(const struct sandbox *sandbox, const json_t *file, const char *contents);
+char *sandbox_run(const struct sandbox *sandbox, json_t *command, int *status);
 
 /*
  * grade.c. A grade is { "name", "lab", "tests": [{ "name", "about", "passed", "output" }] },
  * and all its strings are printable UTF-8.
  */
-json_t *grade_folder(struct bench *bench, const char *folder, const char *name);
+json_t *grade_folder(struct sandbox *sandbox, const char *folder, const char *name);
 size_t grade_passes(const json_t *grade);
 bool grade_is_full(const json_t *grade);
 
-/* judge.c. Each returns NULL for a pass, or else what to tell the student. */
-const char *judge_by_checker(const struct bench *bench, const json_t *test);
-const char *judge_by_script(const struct bench *bench, const json_t *test);
-const char *judge_by_changes(const json_t *file, const char *contents, size_t most);
+/* run_test.c. Each returns NULL for a pass, or else what to tell the student. */
+const char *test_with_checker(const struct sandbox *sandbox, const json_t *test);
+const char *test_with_script(const struct sandbox *sandbox, const json_t *test);
+const char *test_changed_lines(const json_t *file, const char *contents, size_t most);
 
 /* formats.c. @grades is an array. */
 char *printable(const char *string, bool one_line);
@@ -93,6 +93,6 @@ void format_junit(FILE *out, const json_t *grades);
 void format_gradescope(FILE *out, const json_t *grades);
 
 /* class.c */
-int class_grade(struct bench *bench, const char *folder, const char *results, size_t jobs);
+int class_grade(struct sandbox *sandbox, const char *folder, const char *results, size_t jobs);
 
 #endif /* LAB_LAB_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A starter is a real source, with functions cut out of it or a fault planted in it. */
+/* A starter is a real source file, with function bodies removed or a bug inserted. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,7 +46,7 @@ static char *cut(const char *path, const char *source, const char *function)
 		       text(STUB, user_space ? "tutex_die" : "panic", function));
 }
 
-static char *plant(const char *path, const char *source, const char *right, const char *wrong)
+static char *insert_bug(const char *path, const char *source, const char *right, const char *wrong)
 {
 	const char *at = strstr(source, right);
 
@@ -71,12 +71,12 @@ char *starter_text(const json_t *file)
 	json_array_foreach(json_object_get(file, "cut"), i, each)
 		source = cut(path, source, json_string_value(each));
 	json_array_foreach(json_object_get(file, "plant"), i, each)
-		source = plant(path, source, field(each, "right"), field(each, "wrong"));
+		source = insert_bug(path, source, field(each, "right"), field(each, "wrong"));
 	return source;
 }
 
-/* Whatever has that name already, even a dangling link, is left alone. */
-static void offer(const char *folder, const char *name, const char *contents)
+/* Never replaces an existing file, not even a dangling link. */
+static void write_if_missing(const char *folder, const char *name, const char *contents)
 {
 	const char *path = text("%s/%s", folder, name);
 	FILE *file = fopen(path, "wxe");
@@ -88,7 +88,7 @@ static void offer(const char *folder, const char *name, const char *contents)
 	if (!file || fputs(contents, file) < 0 || fclose(file)) {
 		int cause = errno;
 
-		/* Half a file would be kept by the next start. */
+		/* The next start would keep a partly written file. */
 		if (file)
 			unlink(path);
 		error(EXIT_UNGRADED, cause, "cannot write %s", path);
@@ -103,17 +103,19 @@ void starter_write(const struct lab *lab, const char *folder, bool solved)
 	size_t i;
 
 	folder_make(folder);
-	offer(folder, NAME_FILE, text("%s\n", lab->name));
-	offer(folder, "README.md", file_read(text("%s/README.md", lab->folder)));
-	offer(folder, "HINTS.md", file_read(text("%s/HINTS.md", lab->folder)));
+	write_if_missing(folder, NAME_FILE, text("%s\n", lab->name));
+	write_if_missing(folder, "README.md", file_read(text("%s/README.md", lab->folder)));
+	write_if_missing(folder, "HINTS.md", file_read(text("%s/HINTS.md", lab->folder)));
 	json_array_foreach(lab->files, i, each)
-		offer(folder, starter_name(each),
-		      solved ? file_read(course_path(field(each, "source"))) : starter_text(each));
+		write_if_missing(folder, starter_name(each),
+				 solved ? file_read(course_path(field(each, "source"))) :
+					  starter_text(each));
 
 	json_array_foreach(lab->reading, i, each) {
 		const char *path = json_string_value(each);
 
 		folder_make(text("%s/given", folder));
-		offer(folder, text("given/%s", basename(path)), file_read(course_path(path)));
+		write_if_missing(folder, text("given/%s", basename(path)),
+				 file_read(course_path(path)));
 	}
 }

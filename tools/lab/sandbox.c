@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A bench is a copy of the sources in which a student's files stand in for the
- * real ones. Whatever reads those files, the compiler included, runs through
- * bench_run(). On an isolated bench that is inside bubblewrap, and sees:
+ * A sandbox is a copy of the sources in which a student's files replace the real
+ * ones. Every program that reads those files, the compiler included, is started
+ * by sandbox_run(). If the sandbox is isolated, it runs in bubblewrap and sees:
  *
- *     /usr      the host's, less any copy of tutex's sources
+ *     /usr      the host's, without any copy of tutex's sources
  *     /tutex    the command and the checker, without the library's headers
- *     /bench    this submission's bench
+ *     /sandbox  this submission's copy of the sources
  *     /tmp      empty, and the one place that it can write
  */
 #include <fnmatch.h>
@@ -37,14 +37,14 @@ static void hide(json_t *command, const char *folder)
 	free(path);
 }
 
-static void show_system(json_t *command, const struct bench *bench)
+static void mount_system(json_t *command, const struct sandbox *sandbox)
 {
 	static const char *const shown[] = {
 		"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache",
 	};
 	const char *const hidden[] = {
-		bench->hidden[0],
-		bench->hidden[1],
+		sandbox->hidden[0],
+		sandbox->hidden[1],
 		folder_scratch(),
 		text("%s/share/tutex", command_prefix()),
 		text("%s/include/tutex", command_prefix()),
@@ -70,13 +70,13 @@ static void show_system(json_t *command, const struct bench *bench)
 		hide(command, hidden[i]);
 }
 
-static json_t *isolation(const struct bench *bench)
+static json_t *isolation(const struct sandbox *sandbox)
 {
 	static const char *const ours[] = { "bin/tutex", "lib/tutex/check" };
 	json_t *command = command_of("bwrap", "--unshare-all", "--die-with-parent", "--new-session",
 				     "--cap-drop", "ALL", "--clearenv");
 
-	show_system(command, bench);
+	mount_system(command, sandbox);
 	command_extend(command, "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev");
 	command_extend(command, "--size", TMP_BYTES, "--tmpfs", "/tmp");
 	for (size_t i = 0; i < ARRAY_SIZE(ours); i++)
@@ -84,127 +84,128 @@ static json_t *isolation(const struct bench *bench)
 			       text("/tutex/%s", ours[i]));
 	command_extend(command, "--tmpfs", "/tutex/lib/tutex/check/include", "--remount-ro",
 		       "/tutex/lib/tutex/check/include");
-	if (bench->kernel)
-		command_extend(command, "--ro-bind", bench->kernel, "/kernel", "--dev-bind-try",
+	if (sandbox->kernel)
+		command_extend(command, "--ro-bind", sandbox->kernel, "/kernel", "--dev-bind-try",
 			       "/dev/kvm", "/dev/kvm", "--dir", "/sys", "--dir", "/run");
-	return command_extend(command, "--ro-bind", text("%s/tree", bench->folder), "/bench",
+	return command_extend(command, "--ro-bind", text("%s/tree", sandbox->folder), "/sandbox",
 			      "--remount-ro", "/dev", "--remount-ro", "/", "--", "/usr/bin/prlimit",
 			      text("--nproc=%d", PROCESSES));
 }
 
-/* Returns all that @command printed. It starts in the bench, with tutex on its PATH. */
-char *bench_run(const struct bench *bench, json_t *command, int *status)
+/* Returns all that @command printed. It starts in the sandbox, with tutex on its PATH. */
+char *sandbox_run(const struct sandbox *sandbox, json_t *command, int *status)
 {
-	const char *output = text("%s/output", bench->folder);
-	json_t *whole = bench->isolated ? isolation(bench) : json_array();
+	const char *output = text("%s/output", sandbox->folder);
+	json_t *whole = sandbox->isolated ? isolation(sandbox) : json_array();
 
 	command_extend(whole, "/usr/bin/env", "-i", "-C");
-	if (bench->isolated)
-		command_extend(whole, "/bench", "PATH=/tutex/bin:/usr/bin:/bin", "TMPDIR=/tmp",
+	if (sandbox->isolated)
+		command_extend(whole, "/sandbox", "PATH=/tutex/bin:/usr/bin:/bin", "TMPDIR=/tmp",
 			       "KDIR=/kernel");
 	else
 		command_extend(
-			whole, text("%s/tree", bench->folder),
+			whole, text("%s/tree", sandbox->folder),
 			text("PATH=%s/bin:%s", command_prefix(), getenv("PATH") ?: "/usr/bin:/bin"),
-			text("TMPDIR=%s", bench->folder), text("KDIR=%s", bench->kernel ?: ""));
+			text("TMPDIR=%s", sandbox->folder), text("KDIR=%s", sandbox->kernel ?: ""));
 	command_extend(whole, "LC_ALL=C", text("CC=%s", getenv("CC") ?: ""));
 	json_array_extend(whole, command);
 
 	*status = spawn(whole, output, true);
-	/* The bench's own path would make each grading's output differ. */
+	/* Remove the temporary path, so that the output is the same in every run. */
 	return text_without(file_read(output),
-			    bench->isolated ? "/bench/" : text("%s/tree/", bench->folder));
+			    sandbox->isolated ? "/sandbox/" : text("%s/tree/", sandbox->folder));
 }
 
 /* Start on a new submission. */
-void bench_open(struct bench *bench)
+void sandbox_open(struct sandbox *sandbox)
 {
-	bench->folder = text("%s/%d", folder_scratch(), getpid());
-	folder_make(bench->folder);
-	copy_into(command_of(bench->template), text("%s/tree", bench->folder));
+	sandbox->folder = text("%s/%d", folder_scratch(), getpid());
+	folder_make(sandbox->folder);
+	copy_into(command_of(sandbox->template), text("%s/tree", sandbox->folder));
 }
 
-/* C that compiles only after a definition of each function that was cut from @file. */
-static const char *demand_definitions(const json_t *file)
+/* Returns C code that compiles only if each function cut from @file has been defined. */
+static const char *definition_checks(const json_t *file)
 {
-	const char *demands = "\n#line 1 \"<tutex lab>\"\n";
+	const char *checks = "\n#line 1 \"<tutex lab>\"\n";
 	json_t *each;
 	size_t i;
 
 	json_array_foreach(json_object_get(file, "cut"), i, each) {
 		const char *name = json_string_value(each);
 
-		demands = text(
+		checks = text(
 			"%sstatic typeof(%s) you_must_define_%s __attribute__((alias(\"%s\"), unused));\n",
-			demands, name, name, name);
+			checks, name, name, name);
 	}
-	return demands;
+	return checks;
 }
 
-/* Messages name the file as the student knows it, so it goes by that name as well. */
-void bench_add(const struct bench *bench, const json_t *file, const char *contents)
+/* The file is also saved under the student's name for it, so that messages can quote it. */
+void sandbox_add(const struct sandbox *sandbox, const json_t *file, const char *contents)
 {
 	const char *name = starter_name(file), *source = field(file, "source");
-	/* The linker would take what such a file lacks from libtutex, and so grade our answer. */
-	const char *ending = fnmatch("userlib/*.c", source, 0) ? "" : demand_definitions(file);
+	/* Otherwise the linker would take a missing function from libtutex: our own solution. */
+	const char *ending = fnmatch("userlib/*.c", source, 0) ? "" : definition_checks(file);
 
-	file_write(text("%s/tree/%s", bench->folder, name), contents);
+	file_write(text("%s/tree/%s", sandbox->folder, name), contents);
 	if (strncmp(source, "labs/", strlen("labs/")) != 0)
-		file_write(text("%s/tree/%s", bench->folder, source),
+		file_write(text("%s/tree/%s", sandbox->folder, source),
 			   text("#line 1 \"%s\"\n%s\n%s", name, contents, ending));
 }
 
-/* A grader that cannot work must not be taken for a class that has failed. */
-static void try_out(struct bench *bench)
+/* A broken sandbox or compiler must give no grade, not a failing grade. */
+static void check_sandbox(struct sandbox *sandbox)
 {
 	const char *output;
 	int status;
 
-	bench_open(bench);
-	output = bench_run(bench, command_of("true"), &status);
+	sandbox_open(sandbox);
+	output = sandbox_run(sandbox, command_of("true"), &status);
 	if (status)
 		error(EXIT_UNGRADED, 0, "%s%s", output,
-		      !bench->isolated ?
+		      !sandbox->isolated ?
 			      "cannot run the tests" :
-			      "Submissions cannot be isolated here, so none was run. It takes bubblewrap 0.7 or later, and leave to make user namespaces.");
-	output = bench_run(bench, command_of("sh", "-c", "\"${CC:-cc}\" --version"), &status);
+			      "Submissions cannot be isolated here, so none was run. Isolation needs bubblewrap 0.7 or later, and permission to create user namespaces.");
+	output = sandbox_run(sandbox, command_of("sh", "-c", "\"${CC:-cc}\" --version"), &status);
 	if (status)
 		error(EXIT_UNGRADED, 0,
 		      "%sThere is no C compiler: install gcc or clang, or set CC.", output);
-	folder_remove(bench->folder);
+	folder_remove(sandbox->folder);
 }
 
-/* A script may have a twin, SCRIPT-prepare, to work on the template. It prints the kernel. */
-static void run_preparation(struct bench *bench)
+/* Runs SCRIPT-prepare on the template, if it exists. It prints the kernel's folder. */
+static void run_preparation(struct sandbox *sandbox)
 {
-	const char *script = text("%s/labs/grader/%s-prepare", bench->template, bench->lab->script);
+	const char *script = text("%s/labs/grader/%s-prepare", sandbox->template,
+				  sandbox->lab->script);
 	const char *output = text("%s/kernel", folder_scratch());
 	json_t *command = command_of(script), *file;
 	size_t i;
 
 	if (access(script, F_OK))
 		return;
-	json_array_foreach(bench->lab->files, i, file)
+	json_array_foreach(sandbox->lab->files, i, file)
 		command_extend(command, field(file, "source"));
 	if (spawn(command, output, false))
 		error(EXIT_UNGRADED, 0, "cannot get the debug kernel ready, so nothing was graded");
-	bench->kernel = strtok(file_read(output), "\n");
+	sandbox->kernel = strtok(file_read(output), "\n");
 }
 
 /* Once for all submissions, before any of them is read. */
-void bench_prepare(struct bench *bench)
+void sandbox_prepare(struct sandbox *sandbox)
 {
 	spawn_catch_signals();
-	bench->template = text("%s/template", folder_scratch());
-	folder_make(bench->template);
-	folder_make(text("%s/labs", bench->template));
+	sandbox->template = text("%s/template", folder_scratch());
+	folder_make(sandbox->template);
+	folder_make(text("%s/labs", sandbox->template));
 	copy_into(command_of(course_path("Kbuild"), course_path("common"), course_path("module"),
 			     course_path("scripts"), course_path("userlib"),
 			     text("%s/lib/tutex/course/libtutex.a", command_prefix())),
-		  bench->template);
-	copy_into(command_of(course_path("labs/grader")), text("%s/labs", bench->template));
+		  sandbox->template);
+	copy_into(command_of(course_path("labs/grader")), text("%s/labs", sandbox->template));
 
-	try_out(bench);
-	if (bench->lab->script)
-		run_preparation(bench);
+	check_sandbox(sandbox);
+	if (sandbox->lab->script)
+		run_preparation(sandbox);
 }

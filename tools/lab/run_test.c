@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The three ways to decide a test. */
+/* Running one test: with tutex check, with a script, or by counting changed lines. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,21 +9,21 @@
 
 #define ABORTS "aborts: "
 
-/* How a grader's script ends. After either of these, what it printed is for the student. */
+/* Exit statuses of a grader's script, after which its output is shown to the student. */
 enum {
 	SCRIPT_DOES_NOT_COMPILE = 10,
 	SCRIPT_CRASHED = 11
 };
 
 /* Tests that have the same command share one run of it. A process grades only one submission. */
-static const char *run_once(const struct bench *bench, json_t *command, int *status)
+static const char *run_once(const struct sandbox *sandbox, json_t *command, int *status)
 {
 	static const char *output;
 	static json_t *last;
 	static int last_status;
 
 	if (!json_equal(command, last))
-		output = bench_run(bench, command, &last_status);
+		output = sandbox_run(sandbox, command, &last_status);
 	last = command;
 	*status = last_status;
 	return output;
@@ -39,12 +39,12 @@ static bool is_wanted(const json_t *value, const json_t *wanted)
 	       json_integer_value(value) <= json_integer_value(json_array_get(wanted, 1));
 }
 
-static const char *tell_measure(const char *key, const json_t *value)
+static const char *describe_measure(const char *key, const json_t *value)
 {
 	static const char *const counts[][2] = {
-		{ "lock_kernel_entries", "System calls in a lock that nobody contends" },
+		{ "lock_kernel_entries", "System calls in a lock call without contention" },
 		{ "unlock_kernel_entries", "System calls in an unlock that nobody waits for" },
-		{ "spins_before_sleep", "Turns of a loop before a waiter's first sleep" },
+		{ "spins_before_sleep", "Loop iterations before a waiter's first sleep" },
 		{ "waiter_updates",
 		  "Read-modify-writes by one waiter while the owner stalls (we stop at 200)" },
 		{ "overtakes", "Times that a greedy rival overtook one waiter (we stop at 200)" },
@@ -56,24 +56,24 @@ static const char *tell_measure(const char *key, const json_t *value)
 	return text("While the owner is stalled, a waiter %s.\n", json_string_value(value));
 }
 
-static const char *judge_measures(const json_t *measures, json_t *wants)
+static const char *check_measures(const json_t *measures, json_t *wants)
 {
-	const char *told = NULL, *key;
+	const char *message = NULL, *key;
 	json_t *wanted;
 
 	json_object_foreach(wants, key, wanted) {
 		const json_t *value = json_object_get(measures, key);
 
 		if (!is_wanted(value, wanted))
-			told = text("%s%s", told ?: "", tell_measure(key, value));
+			message = text("%s%s", message ?: "", describe_measure(key, value));
 	}
-	return told;
+	return message;
 }
 
-/* What tutex_die() was told, if that is how @story ends. */
-static const char *last_words(const json_t *story)
+/* The message of tutex_die(), if the last of @steps is such a call. */
+static const char *abort_message(const json_t *steps)
 {
-	const char *step = field(json_array_get(story, json_array_size(story) - 1), "text");
+	const char *step = field(json_array_get(steps, json_array_size(steps) - 1), "text");
 
 	return step && !strncmp(step, ABORTS, strlen(ABORTS)) ? step + strlen(ABORTS) : NULL;
 }
@@ -90,15 +90,15 @@ static bool is_quotable(const struct lab *lab, const char *name)
 }
 
 /* Only the student's lines and the grader's are quoted: the rest may be another lab's answer. */
-static void drop_quotes(char *told, const struct lab *lab, const json_t *story)
+static void drop_quotes(char *message, const struct lab *lab, const json_t *steps)
 {
 	json_t *step;
 	size_t i;
 
-	json_array_foreach(story, i, step) {
+	json_array_foreach(steps, i, step) {
 		const char *name = field(step, "file"), *rest;
 		json_int_t line = json_integer_value(json_object_get(step, "line"));
-		char *quote = name ? strstr(told, text("\n  %s:%lld ", name, line)) : NULL;
+		char *quote = name ? strstr(message, text("\n  %s:%lld ", name, line)) : NULL;
 
 		if (!quote || is_quotable(lab, name))
 			continue;
@@ -118,34 +118,34 @@ static bool is_contract(const json_t *test)
 	return false;
 }
 
-/* The checker explains an endless wait by its own critical section, which a contract never uses. */
-static const char *for_contract(const char *told)
+/* The checker describes an endless wait in terms of its critical section, which is unused here. */
+static const char *reword_for_contract(const char *message)
 {
-	const char *start = strstr(told, "Nobody"), *end = start ? strchr(start, '.') : NULL;
+	const char *start = strstr(message, "Nobody"), *end = start ? strchr(start, '.') : NULL;
 
 	if (!end)
-		return told;
+		return message;
 	return text(
 		"%.*s\nOne thread makes all of this test's calls, so nobody will end its wait%s",
-		(int)(start - 1 - told), told, end);
+		(int)(start - 1 - message), message, end);
 }
 
-/* The checker's first line names our file, and its last an option that we do not take. */
-static const char *tell_fault(const struct lab *lab, const json_t *test, const json_t *verdict)
+/* Omits the checker's first line, which names the grader's file, and its advice on replaying. */
+static const char *describe_fault(const struct lab *lab, const json_t *test, const json_t *verdict)
 {
-	const char *words = last_words(json_object_get(verdict, "story"));
+	const char *cause = abort_message(json_object_get(verdict, "story"));
 	const char *steps = strchrnul(field(verdict, "text") ?: "", '\n');
 	const char *end = strstr(steps, "\nTo run this schedule") ?: strchr(steps, 0);
-	char *told = text("%.*s", (int)(end - steps), steps);
+	char *message = text("%.*s", (int)(end - steps), steps);
 
-	if (words && strstr(words, NOT_WRITTEN))
-		return text("%s.\n", words);
-	drop_quotes(told, lab, json_object_get(verdict, "story"));
-	return text("Fault: %s%s", words ?: field(verdict, "message"),
-		    is_contract(test) && !words ? for_contract(told) : told);
+	if (cause && strstr(cause, NOT_WRITTEN))
+		return text("%s.\n", cause);
+	drop_quotes(message, lab, json_object_get(verdict, "story"));
+	return text("Fault: %s%s", cause ?: field(verdict, "message"),
+		    is_contract(test) && !cause ? reword_for_contract(message) : message);
 }
 
-const char *judge_by_checker(const struct bench *bench, const json_t *test)
+const char *test_with_checker(const struct sandbox *sandbox, const json_t *test)
 {
 	json_t *command = command_of("tutex", "check", "--json", "--measure", "-Iuserlib/include",
 				     "-Icommon");
@@ -154,7 +154,7 @@ const char *judge_by_checker(const struct bench *bench, const json_t *test)
 	int status;
 
 	json_array_extend(command, json_object_get(test, "check"));
-	output = run_once(bench, command, &status);
+	output = run_once(sandbox, command, &status);
 	json = json_loads(output, 0, NULL);
 	verdict = field(json, "verdict");
 	if (!verdict)
@@ -162,11 +162,11 @@ const char *judge_by_checker(const struct bench *bench, const json_t *test)
 		      printable(output, false));
 
 	if (!strcmp(verdict, "pass"))
-		return judge_measures(json_object_get(json, "measures"),
+		return check_measures(json_object_get(json, "measures"),
 				      json_object_get(test, "want"));
 	if (!strcmp(verdict, "fault"))
-		return tell_fault(bench->lab, test, json);
-	/* Such as a full disk, which is no fault of the student's. */
+		return describe_fault(sandbox->lab, test, json);
+	/* Such as a full disk, which is not the student's fault. */
 	if (!strcmp(field(json, "reason") ?: "", "system"))
 		error(EXIT_UNGRADED, 0, "cannot run the tests: %s",
 		      printable(field(json, "message") ?: "", true));
@@ -174,17 +174,17 @@ const char *judge_by_checker(const struct bench *bench, const json_t *test)
 		    field(json, "details") ?: "");
 }
 
-/* By a script, which prints each case's remarks after "# ", then "ok CASE" or "not ok CASE" */
+/* By a script, which prints each case's messages after "# ", then "ok CASE" or "not ok CASE" */
 
-const char *judge_by_script(const struct bench *bench, const json_t *test)
+const char *test_with_script(const struct sandbox *sandbox, const json_t *test)
 {
-	json_t *command = command_of(text("labs/grader/%s", bench->lab->script));
-	const char *output, *remarks = "", *name = field(test, "case");
+	json_t *command = command_of(text("labs/grader/%s", sandbox->lab->script));
+	const char *output, *messages = "", *name = field(test, "case");
 	char *lines, *line;
 	int status;
 
-	json_array_extend(command, bench->lab->arguments);
-	output = run_once(bench, command, &status);
+	json_array_extend(command, sandbox->lab->arguments);
+	output = run_once(sandbox, command, &status);
 	if (status == SCRIPT_DOES_NOT_COMPILE)
 		return text("Your code could not be run: it does not compile.\n\n%s", output);
 	if (status == SCRIPT_CRASHED)
@@ -194,15 +194,15 @@ const char *judge_by_script(const struct bench *bench, const json_t *test)
 		if (!strcmp(line, text("ok %s", name)))
 			return NULL;
 		if (!strcmp(line, text("not ok %s", name)))
-			return remarks;
-		remarks = strncmp(line, "# ", 2) ? "" : text("%s%s\n", remarks, line + 2);
+			return messages;
+		messages = strncmp(line, "# ", 2) ? "" : text("%s%s\n", messages, line + 2);
 	}
 	error(0, 0, "the grader did not run %s (status %d): %s", name, status,
 	      printable(output, false));
 	exit(EXIT_UNGRADED);
 }
 
-/* By how much of the starter is left */
+/* By counting the changed lines */
 
 static char *without_spaces(const char *string)
 {
@@ -215,14 +215,14 @@ static char *without_spaces(const char *string)
 	return result;
 }
 
-const char *judge_by_changes(const json_t *file, const char *contents, size_t most)
+const char *test_changed_lines(const json_t *file, const char *contents, size_t most)
 {
 	const char *kept = without_spaces(contents);
 	char *lines = starter_text(file), *line;
 	size_t changed = 0;
 
 	if (strstr(kept, "#defineCHECK_THREADS") && !strstr(lines, "CHECK_THREADS"))
-		return "Take out CHECK_THREADS: this lock must serve any number of threads.\n";
+		return "Remove CHECK_THREADS: this lock must work for any number of threads.\n";
 
 	while ((line = strsep(&lines, "\n"))) {
 		const char *code = without_spaces(line);
@@ -232,7 +232,7 @@ const char *judge_by_changes(const json_t *file, const char *contents, size_t mo
 	}
 	if (changed <= most)
 		return NULL;
-	return text("%zu lines of the starter are changed or gone, and the limit is %zu.\n"
-		    "Mend this lock, and do not put another in its place.\n",
+	return text("%zu lines of the starter are changed or removed, and the limit is %zu.\n"
+		    "Fix this lock. Do not replace it with another.\n",
 		    changed, most);
 }
