@@ -17,7 +17,7 @@ SPINLOCKS = ["spin", "glibc-spin", "ck-fas", "ck-backoff", "ck-ticket"]
 RUNGS = [SPINLOCKS, ["futex", *MUTEXES[1:]], ["hybrid", *MUTEXES[1:]], ["sema", "glibc-sem"],
          MUTEXES]
 TOOLKIT_WORKLOADS = ["cond-queue", "cond-barrier", "rwlock-0%-writes", "rwlock-5%-writes",
-                 "rwlock-50%-writes", "sema-queue"]
+                     "rwlock-50%-writes", "sema-queue"]
 
 
 def sweep(held_out: bool) -> list[Cell]:
