@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-LIB_SOURCES := common/treap.c $(wildcard $(patsubst %,userlib/%/*.c,locks wait backend observe))
+LIB_SOURCES := common/treap.c $(wildcard $(patsubst %,userlib/%/*.c,locks wait backend)) \
+	userlib/observe/detour.c
 # The rest of the library does not need these, and a static link takes them only if it uses them.
 # They exist where the context switch does: on x86-64 and arm64.
 ifneq ($(filter 1,$(shell echo __x86_64__ __aarch64__ | $(CC) $(CFLAGS) -E -P - 2>/dev/null)),)

@@ -17,7 +17,6 @@ test_inversion() {
 		finds 1 "$program" inversion
 		expect_inversion
 	done
-	finds 1 orders-static inversion
 	both 0 forwards forwards
 	finds 1 orders up_the_rungs down_the_rungs
 }

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "../channel.h"
+#include "../lib/preload.h"
 #include "../run/run.h"
 #include "reader.h"
 
@@ -12,6 +13,7 @@ static struct ledger *ledger;
 struct ledger *reader_open(const char *variable)
 {
 	run_set_variable("TUTEX_BACKEND", command_backend());
+	preload_observer();
 	ledger = channel_create(variable, LEDGER_MEMFD, sizeof(*ledger));
 	if (!ledger)
 		error(EXIT_OURS, errno, "cannot share memory with the program");
@@ -73,7 +75,5 @@ void reader_print_caveats(FILE *out, const char *command)
 		fputs("A fork() came as an order was being noted, so that child began with no orders or ranks.\n",
 		      out);
 	if (!ledger->saw_a_lock)
-		fprintf(out,
-			"No lock was seen. If the program does not use libtutex, try: %s -- tutex run -- PROGRAM\n",
-			command);
+		preload_explain_no_locks(out, command);
 }

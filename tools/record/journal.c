@@ -91,6 +91,7 @@ void journal_collect(struct run *run)
 		run->cut_short = true;
 		run->end_ns = last_ns;
 	}
+	run->images = journal->images;
 	if (journal->backend)
 		run->backend = journal->backend == TUTEX_BACKEND_DEVICE ? "device" : "linux";
 

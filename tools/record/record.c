@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../lib/preload.h"
 #include "../output.h"
 #include "../run/run.h"
 #include "record.h"
@@ -80,9 +81,8 @@ static void summarise(const struct run *run, const char *path, size_t events)
 		error(0, 0,
 		      "it covers only the first %.3f s: for more, raise --max-events from %zu",
 		      (double)(run->end_ns - run->start_ns) / 1e9, run->max_events);
-	if (!events)
-		error(0, 0,
-		      "if the program does not use libtutex, try: tutex record -- tutex run -- PROGRAM");
+	if (!events || !run->images)
+		preload_explain_no_locks(stderr, "tutex record");
 }
 
 static void start_sources(struct run *run)
@@ -90,6 +90,7 @@ static void start_sources(struct run *run)
 	const char *problem = NULL;
 
 	run_set_variable("TUTEX_BACKEND", run->backend);
+	preload_observer();
 	journal_create(run);
 	if (!strcmp(run->backend, "device"))
 		problem = module_start(run);

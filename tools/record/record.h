@@ -52,6 +52,7 @@ struct run {
 	int status; /* as from waitpid(); of an interrupt, its signal */
 
 	ARRAY(struct journal_entry) entries;
+	uint32_t images; /* how many programs wrote to the journal */
 	uint64_t library_dropped, module_dropped;
 	bool cut_short; /* the journal was full at @end_ns */
 };

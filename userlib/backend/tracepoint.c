@@ -13,10 +13,14 @@ void tutex_trace_event(enum tutex_event_type type, enum tutex_kind kind, const v
 	tutex_tracer(&event);
 }
 
+/* The address of a weak function is NULL if nothing in the process defines it. */
+#pragma weak tutex_observer_attach
+
 /* This runs before the program's own constructors. */
 static __attribute__((constructor(101))) void attach_observer(void)
 {
-	tutex_tracer = tutex_observer_attach();
+	if (tutex_observer_attach)
+		tutex_tracer = tutex_observer_attach();
 	if (tutex_tracer)
 		tutex_has_observers = true;
 }

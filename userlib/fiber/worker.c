@@ -183,6 +183,7 @@ void *tutex_worker_main(void *worker)
 	sigaltstack(&signal_stack, &before);
 	this_worker = worker;
 	this_worker->errno_address = &errno;
+	tutex_trace(TUTEX_ON_SWITCH, WORD, NULL, 0); /* marks this thread as a worker */
 	run_until_dismissed(worker);
 	this_worker = NULL;
 	sigaltstack(&before, NULL);

@@ -2,7 +2,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "../wait/parking.h"
 #include "graph.h"
 
 #define CHAINS (1U << 18)
@@ -26,7 +25,7 @@ static struct graph *graph;
  * deadlock, since other fork handlers take malloc's locks, whose owners may be
  * waiting here.
  */
-static tutex_hybrid_t *graph_lock;
+static uint32_t *graph_lock;
 static struct ledger *ledger;
 
 void tutex_graph_start(struct ledger *to_tell)
@@ -38,7 +37,7 @@ void tutex_graph_start(struct ledger *to_tell)
 
 void tutex_graph_lock(void)
 {
-	tutex_lock_as_thread(graph_lock);
+	tutex_observer_lock(graph_lock);
 
 	/* We are a child, and the fork caught another thread half way. Start again. */
 	if (graph->changing) {
@@ -50,7 +49,7 @@ void tutex_graph_lock(void)
 
 void tutex_graph_unlock(void)
 {
-	tutex_hybrid_unlock(graph_lock);
+	tutex_observer_unlock(graph_lock);
 }
 
 static void set_changing(bool changing)
@@ -64,7 +63,7 @@ static void set_changing(bool changing)
 
 static struct node **node_chain(const void *lock)
 {
-	return &graph->node_chains[tutex_scramble(0, (uintptr_t)lock) % CHAINS];
+	return &graph->node_chains[tutex_hash_pair(0, (uintptr_t)lock) % CHAINS];
 }
 
 struct node *tutex_graph_find(const void *lock)
@@ -99,7 +98,7 @@ struct node *tutex_graph_node(const void *lock)
 
 static struct edge **edge_chain(const struct node *from, const struct node *to)
 {
-	return &graph->edge_chains[tutex_scramble((uintptr_t)from, (uintptr_t)to) % CHAINS];
+	return &graph->edge_chains[tutex_hash_pair((uintptr_t)from, (uintptr_t)to) % CHAINS];
 }
 
 static struct edge *unused_edge(void)

@@ -8,23 +8,23 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "../backend/backend.h"
 #include "../backend/deadline.h"
-#include "../backend/process.h"
 #include "channel.h"
 #include "journal.h"
+#include "support.h"
 
 static struct journal *journal;
 static uint64_t capacity;
 static uint32_t image;
 static pid_t image_pid; /* the process that made the image, and not a child of fork() */
+static pid_t *cached_pid; /* a child of fork() finds it zeroed */
 static pthread_key_t exit_key;
 
 static __thread struct {
 	uint32_t tid;
-	uint32_t generation; /* of the process in which @tid is true */
+	pid_t pid; /* the process in which @tid is valid */
 	struct journal_entry *wake; /* that has yet to learn its result */
-} me __attribute__((tls_model("initial-exec")));
+} me;
 
 /* Returns where it went, or NULL if the journal is full. */
 static struct journal_entry *append(unsigned int type, struct journal_entry entry)
@@ -58,7 +58,7 @@ static void append_with_text(unsigned int type, uint64_t object, uint64_t value,
 
 static bool introduced(void)
 {
-	return me.generation == tutex_peek(&tutex_process()->generation);
+	return me.pid && me.pid == tutex_peek(cached_pid);
 }
 
 static void append_name(unsigned int type)
@@ -72,7 +72,8 @@ static void append_name(unsigned int type)
 static void introduce_thread(void)
 {
 	me.tid = gettid();
-	me.generation = tutex_peek(&tutex_process()->generation);
+	me.pid = getpid();
+	__atomic_store_n(cached_pid, me.pid, __ATOMIC_RELAXED);
 	append_name(JOURNAL_THREAD);
 	pthread_setspecific(exit_key, &me);
 }
@@ -106,14 +107,16 @@ static void see(const struct tutex_event *event)
 		if (me.wake && (int64_t)event->value > 0)
 			me.wake->value = event->value;
 		break;
+	case TUTEX_ON_AWAKE:
+		if (tutex_observed_thread.backend)
+			__atomic_store_n(&journal->backend, tutex_observed_thread.backend,
+					 __ATOMIC_RELAXED);
+		append(event->type, entry);
+		break;
 	case TUTEX_ON_FORGET:
 		break;
 	case TUTEX_ON_FIBER_START:
 		append_with_text(event->type, entry.object, 0, (char *)(uintptr_t)event->value);
-		break;
-	case TUTEX_ON_AWAKE:
-		__atomic_store_n(&journal->backend, tutex_backend(), __ATOMIC_RELAXED);
-		append(event->type, entry);
 		break;
 	default:
 		append(event->type, entry);
@@ -132,12 +135,6 @@ static int append_file(struct dl_phdr_info *file, size_t size, void *unused)
 	return 0;
 }
 
-static void append_files(void)
-{
-	me.tid = gettid();
-	dl_iterate_phdr(append_file, NULL);
-}
-
 void tutex_journal_start(void)
 {
 	static struct tutex_observer observer = { .see = see, .reentrant = true };
@@ -150,11 +147,19 @@ void tutex_journal_start(void)
 	capacity = (size - sizeof(*journal)) / sizeof(journal->entries[0]);
 	image = __atomic_add_fetch(&journal->images, 1, __ATOMIC_RELAXED);
 	image_pid = getpid();
-	append_files();
+	cached_pid = tutex_reserve(sizeof(*cached_pid), true);
 	tutex_observe(&observer);
 }
 
-/* At exit, and if the library is unloaded. */
+void tutex_journal_list_files(void)
+{
+	if (!image)
+		return;
+	me.tid = gettid();
+	dl_iterate_phdr(append_file, NULL);
+}
+
+/* At exit. */
 static __attribute__((destructor(101))) void finish(void)
 {
 	if (!image)
@@ -165,7 +170,7 @@ static __attribute__((destructor(101))) void finish(void)
 	 * a thread that did not come along may hold the dynamic linker's lock.
 	 */
 	if (getpid() == image_pid)
-		append_files();
+		tutex_journal_list_files();
 	if (introduced())
 		append_name(JOURNAL_NAME);
 	pthread_key_delete(exit_key);

@@ -45,7 +45,4 @@ struct journal {
 	struct journal_entry entries[];
 };
 
-/* If this process is being recorded, start to write. */
-void tutex_journal_start(void);
-
 #endif /* TUTEX_JOURNAL_H */

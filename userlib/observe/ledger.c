@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <limits.h>
 #include <link.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
+#include <unwind.h>
 
 #include "channel.h"
 #include "ledger.h"
@@ -16,14 +15,28 @@
 static char program_path[PATH_MAX];
 static bool can_unwind;
 
-void *tutex_reserve(size_t size, bool wipe_on_fork)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+struct frames {
+	void *addresses[OWN_FRAMES_MAX + STACK_FRAMES_MAX + 1];
+	int count;
+};
 
-	if (memory == MAP_FAILED || (wipe_on_fork && madvise(memory, size, MADV_WIPEONFORK)))
-		tutex_die("cannot map memory for observing this program: is ulimit -v too low?");
-	return memory;
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
+{
+	struct frames *frames = argument;
+	void *address = (void *)_Unwind_GetIP(context);
+
+	if (!address || frames->count == sizeof(frames->addresses) / sizeof(address))
+		return _URC_END_OF_STACK;
+	frames->addresses[frames->count++] = address;
+	return _URC_NO_REASON;
+}
+
+/* Not backtrace(), which calls the program's unwinder: see build.mk. */
+static void unwind(struct frames *frames)
+{
+	frames->count = 0;
+	if (can_unwind)
+		_Unwind_Backtrace(add_frame, frames);
 }
 
 struct ledger *tutex_ledger_open(const char *variable)
@@ -31,21 +44,21 @@ struct ledger *tutex_ledger_open(const char *variable)
 	size_t size;
 	struct ledger *ledger = tutex_channel_map(variable, LEDGER_MEMFD, &size);
 	struct dl_find_object us;
-	void *frame;
+	struct frames frames;
 
 	if (!ledger)
 		return NULL;
 	if (size != sizeof(*ledger))
-		tutex_die("this program's libtutex and the tutex command are different versions");
+		tutex_observer_die(
+			"this program's libtutex and the tutex command are different versions");
 
 	/* gcc -static leaves out the index of the unwind tables, and the unwinder may then abort. */
 	can_unwind = !_dl_find_object(tutex_ledger_open, &us) && us.dlfo_eh_frame;
 
-	/* The first backtrace loads the unwinder, which must not happen inside malloc(). */
-	if (can_unwind)
-		backtrace(&frame, 1);
+	/* The unwinder initializes itself on first use, which must not happen inside malloc(). */
+	unwind(&frames);
 	if (readlink("/proc/self/exe", program_path, sizeof(program_path) - 1) < 0)
-		tutex_die("cannot find this program's file through /proc/self/exe");
+		tutex_observer_die("cannot find this program's file through /proc/self/exe");
 	return ledger;
 }
 
@@ -59,7 +72,7 @@ static uint32_t hash_of(const char *body, size_t size)
 		uint64_t word = 0;
 
 		memcpy(&word, body + at, size - at < sizeof(word) ? size - at : sizeof(word));
-		hash = tutex_scramble(hash, word);
+		hash = tutex_hash_pair(hash, word);
 	}
 	return hash;
 }
@@ -134,19 +147,19 @@ struct place tutex_ledger_place(struct ledger *ledger, const void *address)
 
 uint32_t tutex_ledger_stack(struct ledger *ledger, const void *caller)
 {
-	void *frames[OWN_FRAMES_MAX + STACK_FRAMES_MAX + 1];
 	struct place places[STACK_FRAMES_MAX];
-	int count = can_unwind ? backtrace(frames, sizeof(frames) / sizeof(*frames)) : 0;
+	struct frames frames;
 	int at = 0, depth = 0;
 
-	while (at < count && frames[at] != caller)
+	unwind(&frames);
+	while (at < frames.count && frames.addresses[at] != caller)
 		at++;
 
 	/* The byte before a return address is in the call. Without unwind tables, that is all. */
 	places[depth++] = tutex_ledger_place(ledger, (const char *)caller - 1);
-	while (++at < count && depth < STACK_FRAMES_MAX)
-		places[depth++] = tutex_ledger_place(ledger, (char *)frames[at] - 1);
-	if (at < count)
+	while (++at < frames.count && depth < STACK_FRAMES_MAX)
+		places[depth++] = tutex_ledger_place(ledger, (char *)frames.addresses[at] - 1);
+	if (at < frames.count)
 		tutex_ledger_reach(ledger, LIMIT_FRAMES);
 	return tutex_ledger_add(ledger, RECORD_STACK, places, depth * sizeof(*places), NULL);
 }

@@ -3,10 +3,8 @@
 #ifndef TUTEX_LEDGER_H
 #define TUTEX_LEDGER_H
 
-#include <tutex/base.h>
-
-#include "key.h"
 #include "ledger_format.h"
+#include "support.h"
 
 /* The ledger that @variable names, or NULL. Call it at start-up. */
 struct ledger *tutex_ledger_open(const char *variable);
@@ -28,15 +26,5 @@ static inline void tutex_ledger_see_lock(struct ledger *ledger)
 	if (!tutex_peek(&ledger->saw_a_lock))
 		__atomic_store_n(&ledger->saw_a_lock, true, __ATOMIC_RELAXED);
 }
-
-static inline uint32_t tutex_scramble(uint64_t first, uint64_t second)
-{
-	const struct tutex_key key = { .space = first, .offset = second };
-
-	return tutex_key_hash(&key, 0xd1b54a32d192ed03ULL);
-}
-
-/* Zeroed memory that costs nothing until it is touched. A child of fork() may get it zeroed. */
-void *tutex_reserve(size_t size, bool wipe_on_fork);
 
 #endif /* TUTEX_LEDGER_H */

@@ -4,14 +4,13 @@
  * storage. New tasks get the memory of finished ones, and with it their notes,
  * so nothing is ever removed and the table needs no lock.
  */
-#include "../wait/parking.h"
 #include "notes.h"
 
 #define SLOTS (2 * TASKS_MAX)
 
 static struct notes *table;
 static uint32_t tasks;
-static __thread struct notes *threads_own __attribute__((tls_model("initial-exec")));
+static __thread struct notes *threads_own;
 
 void tutex_notes_start(void)
 {
@@ -21,7 +20,7 @@ void tutex_notes_start(void)
 
 static struct notes *find(const void *task, bool is_new)
 {
-	for (uint32_t at = tutex_scramble(0, (uintptr_t)task);; at++) {
+	for (uint32_t at = tutex_hash_pair(0, (uintptr_t)task);; at++) {
 		struct notes *notes = &table[at % SLOTS];
 		const void *owner = tutex_peek(&notes->task);
 
@@ -42,7 +41,7 @@ static struct notes *find(const void *task, bool is_new)
 
 struct notes *tutex_notes(struct ledger *ledger, const struct tutex_event *event)
 {
-	const struct tutex_fiber *fiber = tutex_running_fiber();
+	const void *fiber = tutex_observed_thread.fiber;
 	struct notes *notes;
 
 	if (!fiber && !threads_own)

@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "journal.h"
 #include "observer.h"
-#include "profile.h"
+
+__thread struct tutex_observed_thread tutex_observed_thread;
 
 static struct tutex_observer *observers;
-static __thread bool busy __attribute__((tls_model("initial-exec")));
+static __thread bool busy;
 
 void tutex_observe(struct tutex_observer *observer)
 {
@@ -48,15 +48,25 @@ void tutex_notify_observers(const struct tutex_event *event)
 
 static void trace(const struct tutex_event *event)
 {
-	if (event->type == TUTEX_ON_CALL)
-		tutex_decode_call(event);
-	else if (event->type == TUTEX_ON_RETURN)
-		tutex_decode_return(event);
-	else
-		tutex_notify_observers(event);
+	switch (event->type) {
+	case TUTEX_ON_CALL:
+		tutex_observed_thread.backend = event->value >> 32;
+		return tutex_decode_call(event);
+	case TUTEX_ON_RETURN:
+		return tutex_decode_return(event);
+	case TUTEX_ON_SWITCH:
+		tutex_observed_thread.fiber = event->object;
+		tutex_observed_thread.is_worker = true;
+		return tutex_notify_observers(event);
+	default:
+		return tutex_notify_observers(event);
+	}
 }
 
-/* Each observer looks in the environment for whether it is wanted. */
+/*
+ * Each copy of libtutex in the process calls this from a constructor, so the
+ * calls never overlap. A copy may be in a file that dlopen() has just loaded.
+ */
 tutex_tracer_t *tutex_observer_attach(void)
 {
 	static bool started;
@@ -68,6 +78,7 @@ tutex_tracer_t *tutex_observer_attach(void)
 		tutex_profile_start();
 		tutex_order_start();
 	}
+	tutex_journal_list_files();
 	errno = saved_errno;
 	return observers ? trace : NULL;
 }

@@ -16,7 +16,24 @@ struct tutex_observer {
 	struct tutex_observer *next;
 };
 
-/* Add @observer for good. Do it in start_observers(), or before the program has threads. */
+/* What earlier events have told of the calling thread. */
+struct tutex_observed_thread {
+	const void *fiber; /* the one that it runs, or NULL */
+	bool is_worker;
+	uint32_t backend; /* of its last call, or 0 */
+};
+
+extern __thread struct tutex_observed_thread tutex_observed_thread;
+
+/* Each adds its observer, if the environment says that its tool runs this program. */
+void tutex_journal_start(void);
+void tutex_profile_start(void);
+void tutex_order_start(void);
+
+/* Record where the program's files are loaded, if it is being recorded. */
+void tutex_journal_list_files(void);
+
+/* Add @observer permanently. Only the three start functions call this. */
 void tutex_observe(struct tutex_observer *observer);
 
 void tutex_notify_observers(const struct tutex_event *event);

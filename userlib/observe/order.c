@@ -8,14 +8,13 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <tutex.h>
 #include <unistd.h>
 
-#include "../backend/syscall.h"
 #include "graph.h"
 #include "notes.h"
-#include "profile.h"
 
 static struct ledger *ledger;
 static bool any_ranks;
@@ -57,9 +56,11 @@ static bool is_gone(const struct node *node)
 	struct iovec ours = { &word, sizeof(word) };
 	struct iovec its = { seen_word(node->lock, node->facts.kind), sizeof(word) };
 
-	return its.iov_base && (tutex_syscall(SYS_process_vm_readv, getpid(), (long)&ours, 1,
-					      (long)&its, 1, 0) == -EFAULT ||
-				!(word & TUTEX_SEEN));
+	if (!its.iov_base)
+		return false;
+	if (syscall(SYS_process_vm_readv, getpid(), &ours, 1L, &its, 1L, 0L) < 0)
+		return errno == EFAULT;
+	return !(word & TUTEX_SEEN);
 }
 
 static void forget(const void *lock)
@@ -99,7 +100,7 @@ static void report(enum record_type type, const struct link *links, size_t count
 	bool is_first = false;
 
 	for (size_t i = 0; i < count; i++)
-		digest[2] += tutex_scramble(links[i].held_stack, links[i].wanted_stack);
+		digest[2] += tutex_hash_pair(links[i].held_stack, links[i].wanted_stack);
 
 	tutex_ledger_add(ledger, RECORD_REPORTED, digest, sizeof(digest), &is_first);
 	if (is_first && tutex_ledger_add(ledger, type, links, count * sizeof(*links), NULL))

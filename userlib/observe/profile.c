@@ -9,9 +9,7 @@
 #include <tutex/rwlock.h>
 
 #include "../backend/deadline.h"
-#include "../wait/parking.h"
 #include "notes.h"
-#include "profile.h"
 
 #define BUCKETS 4096
 
@@ -24,17 +22,13 @@ struct crowd {
 };
 
 struct bucket {
-	tutex_hybrid_t lock; /* guards the rest */
+	uint32_t lock; /* guards the rest */
 	uint32_t used; /* also read without the lock */
 	struct crowd crowds[BUCKET_CROWDS];
 };
 
 static struct bucket *buckets;
 static struct ledger *ledger;
-
-/* In fiber/, which a program may not link. */
-#pragma weak tutex_this_worker
-struct tutex_worker *tutex_this_worker(void);
 
 /* Sampling */
 
@@ -66,7 +60,7 @@ static void charge(const void *lock, enum tutex_kind kind, enum role role, uint6
 	uint64_t period = ledger->period_ns, weight = ns > period ? ns : period;
 	uint32_t number;
 
-	if (!ns || (ns < period && tutex_scramble((uintptr_t)lock, tutex_now_ns()) % period >= ns))
+	if (!ns || (ns < period && tutex_hash_pair((uintptr_t)lock, tutex_now_ns()) % period >= ns))
 		return;
 
 	number = site_number(lock, kind, role, caller);
@@ -82,7 +76,7 @@ static void charge(const void *lock, enum tutex_kind kind, enum role role, uint6
 
 static struct bucket *bucket_of(const void *lock)
 {
-	return &buckets[tutex_scramble(0, (uintptr_t)lock) % BUCKETS];
+	return &buckets[tutex_hash_pair(0, (uintptr_t)lock) % BUCKETS];
 }
 
 /* With the bucket locked: the crowd of @lock, with its debt brought up to date; or NULL. */
@@ -106,13 +100,13 @@ static bool join_crowd(const void *lock)
 	struct bucket *bucket = bucket_of(lock);
 	struct crowd *crowd;
 
-	tutex_lock_as_thread(&bucket->lock);
+	tutex_observer_lock(&bucket->lock);
 	crowd = crowd_in(bucket, lock) ?: crowd_in(bucket, NULL);
 	if (crowd && !crowd->waiters++) {
 		crowd->lock = lock;
 		__atomic_fetch_add(&bucket->used, 1, __ATOMIC_RELAXED);
 	}
-	tutex_hybrid_unlock(&bucket->lock);
+	tutex_observer_unlock(&bucket->lock);
 
 	if (!crowd)
 		tutex_ledger_reach(ledger, LIMIT_CONTENDED);
@@ -137,7 +131,7 @@ static void settle(const void *lock, enum tutex_kind kind, unsigned int changes,
 	if (!tutex_peek(&bucket->used))
 		return;
 
-	tutex_lock_as_thread(&bucket->lock);
+	tutex_observer_lock(&bucket->lock);
 	crowd = crowd_in(bucket, lock);
 	if (crowd) {
 		if (changes & RELEASED)
@@ -157,7 +151,7 @@ static void settle(const void *lock, enum tutex_kind kind, unsigned int changes,
 			__atomic_fetch_sub(&bucket->used, 1, __ATOMIC_RELAXED);
 		}
 	}
-	tutex_hybrid_unlock(&bucket->lock);
+	tutex_observer_unlock(&bucket->lock);
 	charge(lock, kind, role, due, caller);
 }
 
@@ -224,7 +218,7 @@ static void on_sleep(struct open_wait *wait, const struct tutex_event *event)
 
 	if (wait->object) {
 		wait->sleeps += !!wait->sleeps;
-	} else if (event->kind == TUTEX_KIND_COND || !tutex_this_worker || !tutex_this_worker()) {
+	} else if (event->kind == TUTEX_KIND_COND || !tutex_observed_thread.is_worker) {
 		begin_wait(wait, event);
 		wait->object = event->object ?: &several_words;
 		wait->sleeps = 1;

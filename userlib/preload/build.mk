@@ -4,7 +4,7 @@
 # soname, so a program that links libtutex.so gets this one copy of the library's state.
 
 PRELOAD := $(OUT)/lib/tutex/libtutex-preload.so
-PRELOAD_SOURCES := $(wildcard userlib/preload/*.c userlib/preload/posix/*.c)
+PRELOAD_SOURCES := $(wildcard userlib/preload/*.c userlib/preload/posix/*.c) userlib/observe/channel.c
 PRELOAD_OBJECTS := $(PRELOAD_SOURCES:%.c=$(OUT)/obj/%.o)
 
 # glibc declares some pointers non-null, and yet accepts NULL there.
@@ -33,7 +33,7 @@ $(PRELOAD_32): $(PRELOAD)
 		$(CFLAGS) $(PRELOAD_CFLAGS) $(PRELOAD_LDFLAGS) -o $@ $(PRELOAD_32_SOURCES)
 
 ifeq ($(OUT)-$(shell uname -m),$(BUILD)-x86_64)
-test-libraries: $(PRELOAD_32)
+test-libraries: preload-32
 endif
 
 install: install-preload
