@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-BENCH_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard bench/locks/*.c tools/measure/*.c))
+BENCH_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard bench/locks/*.c tools/lib/measure/*.c))
 
 .PHONY: bench bench-programs
 

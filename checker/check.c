@@ -158,8 +158,7 @@ static struct report *share_report(const char *path)
 	void *report = mmap(NULL, sizeof(struct report), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	if (err || report == MAP_FAILED)
-		verdict_unchecked("system",
-				  text("cannot write %s: %s", path, strerror(err ?: errno)), NULL);
+		command_fail("cannot write %s: %s", path, strerror(err ?: errno));
 	close(fd);
 	return report;
 }
@@ -183,13 +182,13 @@ static const struct report *explore(const struct check_options *options, const c
 {
 	const char *path = scratch_path("report");
 	struct report *report = share_report(path);
-	enum child_end end;
+	int status;
 
 	report->request = options->request;
 	clearenv();
 	setenv("TUTEX_BACKEND", options->backend, 1);
-	end = child_run((const char *const[]){ program, path, NULL }, "/dev/null",
-			options->time_limit);
+	status = run_limited((const char *const[]){ program, path, NULL }, "/dev/null",
+			     options->time_limit);
 
 	/* A lesser fault stands, though the search for a worse one did not finish. */
 	if (is_sane(report) && (report->finished || report->found.fault))
@@ -198,16 +197,14 @@ static const struct report *explore(const struct check_options *options, const c
 		verdict_unchecked("unsupported",
 				  text("%.*s", (int)sizeof(report->problem), report->problem),
 				  NULL);
-	if (end == CHILD_TOO_SLOW)
+	if (status == CHILD_TOO_SLOW)
 		verdict_unchecked(
 			"time",
 			text("no verdict after %ld s: shorten its loops, ask for smaller bounds, or raise --time-limit",
 			     options->time_limit),
 			NULL);
-	verdict_unchecked(
-		"system",
-		"the search did not start, or died: is there more than 1 GiB of static data, or does TMPDIR forbid running programs?",
-		NULL);
+	command_fail(
+		"the search did not start, or died: is there more than 1 GiB of static data, or does TMPDIR forbid running programs?");
 }
 
 static int check_main(int argc, char **argv)
@@ -233,6 +230,7 @@ static int check_main(int argc, char **argv)
 	command_failure = EXIT_UNCHECKED;
 	argp_parse(&argp, argc, argv, 0, NULL, &options);
 	verdict_prepare(&options);
+	setenv("TMPDIR", scratch_create(), 1); /* for the compiler's own temporary files */
 	program = compile_explorer(&options);
 	report = explore(&options, program);
 	if (!report->found.fault)
@@ -241,7 +239,7 @@ static int check_main(int argc, char **argv)
 	symbols_open(program);
 	story = story_of(&report->found);
 	if (options.recording)
-		recording_write(options.recording, &report->found, story);
+		record_counterexample(options.recording, &report->found, story);
 	return verdict_fault(story);
 }
 

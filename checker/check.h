@@ -6,7 +6,10 @@
 #include <elfutils/libdw.h>
 #include <stdio.h>
 
-#include "../tools/command.h"
+#include "../tools/lib/child.h"
+#include "../tools/lib/command.h"
+#include "../tools/lib/scratch.h"
+#include "../tools/lib/text.h"
 #include "report.h"
 
 enum {
@@ -16,7 +19,6 @@ enum {
 };
 
 #define COMPILER_ARGS_MAX 64
-#define SOURCE_MAX (1 << 20)
 
 struct check_options {
 	const char *file;
@@ -52,24 +54,10 @@ static inline char thread_name(unsigned int thread)
 	return (char)('A' + thread);
 }
 
-/* text.c. The command is short-lived, and never frees these strings. */
-char *text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
-char *text_of_file(const char *path, size_t limit, size_t *size);
-char *text_of_source(const char *path, const char **problem);
-char *text_without(char *string, const char *part);
-char *text_of_count(unsigned int count, const char *noun);
-char *text_of_threads(unsigned int set);
-
-/* child.c */
-enum child_end {
-	CHILD_SUCCEEDED,
-	CHILD_FAILED,
-	CHILD_TOO_SLOW
-};
-
-void folder_remove(const char *path);
-const char *scratch_path(const char *name);
-enum child_end child_run(const char *const argv[], const char *log, long seconds);
+static inline int run_limited(const char *const argv[], const char *log, long cpu_seconds)
+{
+	return child_run(argv, (struct child_options){ log, true, cpu_seconds });
+}
 
 /* compile.c, screen.c */
 const char *compile_explorer(struct check_options *given);
@@ -90,6 +78,7 @@ bool symbols_type(Dwarf_Die *die, Dwarf_Die *type);
 bool has_name(const struct counterexample *found, uint64_t address);
 char *name_of_word(const struct counterexample *found, uint64_t address, unsigned int size);
 char *name_of_value(const struct counterexample *found, const struct event *event, uint64_t value);
+char *text_of_threads(unsigned int set);
 
 /* story.c, explain.c */
 const struct story *story_of(const struct counterexample *counterexample);
@@ -104,7 +93,7 @@ int verdict_passed(const struct report *report);
 int verdict_fault(const struct story *story);
 
 /* recording.c */
-void recording_write(const char *path, const struct counterexample *counterexample,
-		     const struct story *story);
+void record_counterexample(const char *path, const struct counterexample *counterexample,
+			   const struct story *story);
 
 #endif /* CHECK_CHECK_H */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* From the file under test to an explorer: compile, screen, and link with the kit. */
-#include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,9 +22,7 @@ static const char *find_kit(void)
 	const char *folder = text("%s/lib/tutex/check", command_prefix());
 
 	if (access(text("%s/explorer.o", folder), R_OK))
-		verdict_unchecked("system",
-				  text("%s is missing: build or install tutex again", folder),
-				  NULL);
+		command_fail("%s is missing: build or install tutex again", folder);
 	return folder;
 }
 
@@ -54,8 +51,7 @@ static const char *write_copy(const char *ending)
 		fprintf(copy, "\"\n%s\n\n#line 1 \"<tutex check>\"\n%s\n", source, ending);
 	}
 	if (!copy || fclose(copy))
-		verdict_unchecked("system", text("cannot write %s: %s", path, strerror(errno)),
-				  NULL);
+		command_fail("cannot write %s: %m", path);
 	return path;
 }
 
@@ -72,16 +68,16 @@ static bool run_compiler(const char *const *const lists[])
 	const char *compiler = getenv("CC");
 	const char *argv[COMPILER_ARGS_MAX + 64] = { compiler && *compiler ? compiler : "cc" };
 	size_t count = 1;
-	enum child_end end;
+	int status;
 
 	for (; *lists; lists++)
 		for (const char *const *arg = *lists; *arg; arg++)
 			argv[count++] = *arg;
 
-	end = child_run(argv, scratch_path("log"), COMPILE_SECONDS);
-	if (end == CHILD_TOO_SLOW)
+	status = run_limited(argv, scratch_path("log"), COMPILE_SECONDS);
+	if (status == CHILD_TOO_SLOW)
 		verdict_unchecked("compile", "the compiler did not finish in time", NULL);
-	return end == CHILD_SUCCEEDED;
+	return !status;
 }
 
 #define RUN_COMPILER(...) run_compiler((const char *const *const[]){ __VA_ARGS__, NULL })

@@ -234,3 +234,17 @@ char *name_of_value(const struct counterexample *found, const struct event *even
 		return text("%" PRId64, extended);
 	return value < 256 ? text("%" PRIu64, value) : text("%#" PRIx64, value);
 }
+
+/* "A", "A and B", "A, B and C" */
+char *text_of_threads(unsigned int set)
+{
+	char *names = "";
+
+	for (unsigned int thread = 0; thread < THREADS_MAX; thread++) {
+		const char *joint = set >> (thread + 1) ? ", " : " and ";
+
+		if (set >> thread & 1)
+			names = text("%s%s%c", names, *names ? joint : "", thread_name(thread));
+	}
+	return *names ? names : "nobody";
+}

@@ -43,11 +43,6 @@ static bool listed(const char *list, const char *word)
 	return false;
 }
 
-static bool starts_with(const char *string, const char *start)
-{
-	return !strncmp(string, start, strlen(start));
-}
-
 const char *screen_wrap_option(void)
 {
 	char *names = text("%s", modelled);
@@ -107,7 +102,7 @@ void screen_assembly(const char *from, const char *to)
 	}
 	free(line);
 	if (!in || !out || fclose(in) || fclose(out))
-		verdict_unchecked("system", text("cannot write %s: %s", to, strerror(errno)), NULL);
+		command_fail("cannot write %s: %m", to);
 }
 
 /* Calls */

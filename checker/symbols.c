@@ -1,51 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Questions for the explorer's debugging information. Only code that a story may name has any. */
 #include <dwarf.h>
-#include <fcntl.h>
-#include <string.h>
 
+#include "../tools/lib/symtab.h"
 #include "check.h"
 
-static struct Dwarf *dwarf;
+static struct symtab *symtab;
 
-#define for_each_unit(unit)                     \
-	for (struct Dwarf_CU *next_unit = NULL; \
-	     !dwarf_get_units(dwarf, next_unit, &next_unit, NULL, NULL, unit, NULL);)
+#define for_each_unit(unit) for (Dwarf_Die *unit = NULL; (unit = symtab_next_unit(symtab, unit));)
 
 void symbols_open(const char *program)
 {
-	dwarf = dwarf_begin(open(program, O_RDONLY | O_CLOEXEC), DWARF_C_READ);
+	symtab = symtab_new();
+	symtab_add(symtab, program, 0);
 }
 
-/* The file under test is linked first. */
-static bool is_library(Dwarf_Die *unit)
+static struct place place_of(struct source_line source)
 {
-	return dwarf_dieoffset(unit) != dwarf_cuoffset(unit);
-}
-
-static struct place place_of(uint64_t address)
-{
-	struct place place = { 0 };
+	struct place place = { .file = source.file, .line = source.number };
 	Dwarf_Attribute folder;
-	Dwarf_Die unit;
 
-	for_each_unit(&unit) {
-		Dwarf_Line *line = dwarf_haspc(&unit, address) > 0 ?
-					   dwarf_getsrc_die(&unit, address) :
-					   NULL;
-
-		if (!line)
-			continue;
-		place.file = dwarf_linesrc(line, NULL, NULL);
-		dwarf_lineno(line, &place.line);
-		if (!place.file || !place.line)
-			return (struct place){ 0 };
-
-		place.library = is_library(&unit) || strstr(place.file, "/tutex/check/include/");
-		if (*place.file != '/' && dwarf_attr(&unit, DW_AT_comp_dir, &folder))
-			place.file = text("%s/%s", dwarf_formstring(&folder), place.file);
-		break;
-	}
+	/* The file under test is linked first. */
+	place.library = source.unit != symtab_next_unit(symtab, NULL) ||
+			strstr(place.file, "/tutex/check/include/");
+	if (*place.file != '/' && dwarf_attr(source.unit, DW_AT_comp_dir, &folder))
+		place.file = text("%s/%s", dwarf_formstring(&folder), place.file);
 	return place;
 }
 
@@ -53,10 +32,10 @@ static struct place place_of(uint64_t address)
 struct place symbols_place(const uint64_t frames[FRAMES_MAX])
 {
 	for (int i = 0; i < FRAMES_MAX && frames[i]; i++) {
-		struct place place = place_of(frames[i] - 1);
+		struct source_line source = symtab_line(symtab, frames[i] - 1);
 
-		if (place.file)
-			return place;
+		if (source.file && source.number)
+			return place_of(source);
 	}
 	return (struct place){ 0 };
 }
@@ -118,10 +97,9 @@ static bool holds_address(Dwarf_Die *die, struct query *query)
 bool symbols_variable(uint64_t address, bool thread_local, Dwarf_Die *variable, uint64_t *offset)
 {
 	struct query query = { .number = address, .thread_local = thread_local };
-	Dwarf_Die unit;
 
-	for_each_unit(&unit)
-		search_under(&unit, holds_address, &query);
+	for_each_unit(unit)
+		search_under(unit, holds_address, &query);
 	*variable = query.first;
 	*offset = query.offset;
 	return query.matches;
@@ -145,10 +123,9 @@ static bool points_at_size(Dwarf_Die *die, struct query *query)
 bool symbols_structure(uint64_t size, Dwarf_Die *structure)
 {
 	struct query query = { .number = size };
-	Dwarf_Die unit;
 
-	for_each_unit(&unit)
+	for_each_unit(unit)
 		if (!query.matches)
-			search_under(&unit, points_at_size, &query);
+			search_under(unit, points_at_size, &query);
 	return query.matches == 1 && symbols_type(&query.first, structure);
 }

@@ -9,9 +9,15 @@
 
 static const struct check_options *options;
 
+static void print_failure(const char *message)
+{
+	verdict_unchecked("system", message, NULL);
+}
+
 void verdict_prepare(const struct check_options *given)
 {
 	options = given;
+	command_print_failure = print_failure;
 }
 
 static json_t *json_or_null(const char *string)

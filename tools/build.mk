@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The command is linked from the C files in tools/, in the folders right under it, and in checker/.
+# The command is linked from the C files in tools/ and its folders, and from those right in checker/.
 # A folder that needs more has a build.mk, which may add to TOOL_LIBS and TOOL_OBJECTS, and name
 # in TOOL_EXCLUDE the sources that are not part of the command.
 
@@ -8,7 +8,7 @@ TOOL := $(OUT)/bin/tutex
 TOOL_LIBS := -ljansson -ldw -lelf -liberty
 TOOL_EXCLUDE :=
 TOOL_OBJECTS = $(patsubst %.c,$(OUT)/obj/%.o, \
-	$(filter-out $(TOOL_EXCLUDE),$(wildcard tools/*.c tools/*/*.c checker/*.c)))
+	$(filter-out $(TOOL_EXCLUDE),$(wildcard tools/*.c tools/*/*.c tools/lib/*/*.c checker/*.c)))
 
 include $(sort $(wildcard tools/*/build.mk))
 

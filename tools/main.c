@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "command.h"
+#include "lib/command.h"
 
 const char *argp_program_version = "tutex " TUTEX_VERSION;
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <tutex.h>
 
-#include "command.h"
+#include "lib/command.h"
 
 static const char *const names[] = {
 	[TUTEX_STAT_WAITS] = "waits",

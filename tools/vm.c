@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "command.h"
+#include "lib/command.h"
 
 static int vm_main(int argc, char **argv)
 {

@@ -3,8 +3,8 @@
 #ifndef BENCH_H
 #define BENCH_H
 
-#include "../../tools/measure/clock.h"
-#include "../../tools/measure/stage.h"
+#include "../../tools/lib/measure/clock.h"
+#include "../../tools/lib/measure/stage.h"
 
 /* NULL if there is none of that name. */
 const struct lock_kind *find_kind(const char *name);

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <tutex.h>
 
-#include "../../tools/measure/tally.h"
-#include "../../tools/measure/trials.h"
+#include "../../tools/lib/measure/tally.h"
+#include "../../tools/lib/measure/trials.h"
 #include "kselftest_harness.h"
 
 #define BRIEFLY (20 * MILLISECOND)

@@ -47,30 +47,40 @@ static json_t *list_submissions(const char *folder)
 
 static pid_t start(struct sandbox *sandbox, const char *folder, const char *name, size_t number)
 {
-	pid_t child = fork();
+	pid_t child = child_fork();
 
-	if (child < 0)
-		error(EXIT_UNGRADED, errno, "cannot fork");
 	if (!child)
 		_exit(!!json_dump_file(grade_folder(sandbox, text("%s/%s", folder, name), name),
 				       grade_file(number), 0));
 	return child;
 }
 
+/* Returns the index of the first of @children to end. */
+static size_t wait_for_slot(const pid_t children[], size_t count)
+{
+	struct child_event event = child_wait(children, count, NO_DEADLINE);
+	size_t slot = 0;
+
+	if (!event.pid)
+		child_abort_all(children, count, event.signal.si_signo);
+	while (children[slot] != event.pid)
+		slot++;
+	return slot;
+}
+
 static void grade_all(struct sandbox *sandbox, const char *folder, const json_t *names, size_t jobs)
 {
 	size_t count = json_array_size(names);
 	pid_t children[JOBS_MAX] = { 0 };
-	int status;
 
 	for (size_t i = 0; i < count; i++) {
-		size_t slot = i < jobs ? i : spawn_wait(children, jobs, &status);
+		size_t slot = i < jobs ? i : wait_for_slot(children, jobs);
 
 		children[slot] = start(sandbox, folder, json_string_value(json_array_get(names, i)),
 				       i);
 	}
 	for (size_t i = 0; i < count && i < jobs; i++)
-		children[spawn_wait(children, jobs, &status)] = 0;
+		children[wait_for_slot(children, jobs)] = 0;
 }
 
 static void save(const char *path, void (*format)(FILE *out, const json_t *grades),

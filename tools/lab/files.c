@@ -41,42 +41,21 @@ char *file_read_submitted(const char *folder, const char *name, const char **pro
 	return contents;
 }
 
-void file_write(const char *path, const char *contents)
-{
-	FILE *file = fopen(path, "we");
-
-	if (!file || fputs(contents, file) < 0 || fclose(file))
-		error(EXIT_UNGRADED, errno, "cannot write %s", path);
-}
-
 void folder_make(const char *path)
 {
 	if (mkdir(path, 0777) && errno != EEXIST)
 		error(EXIT_UNGRADED, errno, "cannot make the folder %s", path);
 }
 
-static char *scratch;
-static pid_t scratch_owner;
-
-static void remove_scratch(void)
-{
-	if (getpid() == scratch_owner)
-		folder_remove(scratch);
-}
-
-/* A private folder, which is removed when the command ends. */
+/* The scratch folder, which is made at the first call. */
 const char *folder_scratch(void)
 {
+	static const char *scratch;
 	const char *parent = getenv("TMPDIR");
 
-	if (scratch)
-		return scratch;
-	if (!parent || *parent != '/' || strpbrk(parent, KBUILD_UNSAFE))
-		parent = "/tmp";
-	scratch = text("%s/tutex-lab.XXXXXX", parent);
-	if (!mkdtemp(scratch))
-		error(EXIT_UNGRADED, errno, "cannot make a folder in %s", parent);
-	scratch_owner = getpid();
-	atexit(remove_scratch);
+	if (parent && (*parent != '/' || strpbrk(parent, KBUILD_UNSAFE)))
+		unsetenv("TMPDIR");
+	if (!scratch)
+		scratch = scratch_create();
 	return scratch;
 }

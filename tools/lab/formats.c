@@ -1,33 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Grades as text, TAP, JUnit XML and Gradescope's JSON. What a student wrote stays text in each. */
-#include <locale.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
 
 #include "lab.h"
 
 #define WIDTH 80
-
-/* Replaces control characters and invalid UTF-8 with '?', to protect terminals and XML parsers. */
-char *printable(const char *string, bool one_line)
-{
-	locale_t usual = uselocale(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));
-	char *result = text("%s", string);
-
-	for (char *at = result; *at;) {
-		mbstate_t state = { 0 };
-		wchar_t wide;
-		ssize_t length = (ssize_t)mbrtowc(&wide, at, strnlen(at, 4), &state);
-
-		if (length > 0 && (iswprint(wide) || (!one_line && strchr("\n\t", *at))))
-			at += length;
-		else
-			*at++ = '?';
-	}
-	uselocale(usual);
-	return result;
-}
 
 static json_t *tests_of(const json_t *grade)
 {

@@ -5,7 +5,10 @@
 
 #include <error.h>
 
-#include "../../checker/check.h"
+#include "../lib/child.h"
+#include "../lib/command.h"
+#include "../lib/scratch.h"
+#include "../lib/text.h"
 
 /* The exit status when there is no grade. 0 is a pass and 1 a failure. */
 #define EXIT_UNGRADED 2
@@ -45,7 +48,6 @@ void starter_write(const struct lab *lab, const char *folder, bool solved);
 /* files.c */
 char *file_read(const char *path);
 char *file_read_submitted(const char *folder, const char *name, const char **problem);
-void file_write(const char *path, const char *contents);
 void folder_make(const char *path);
 const char *folder_scratch(void);
 
@@ -53,9 +55,7 @@ const char *folder_scratch(void);
 #define command_of(...) command_extend(json_array(), __VA_ARGS__)
 #define command_extend(command, ...) command_push(command, (const char *[]){ __VA_ARGS__, NULL })
 json_t *command_push(json_t *command, const char *const words[]);
-void spawn_catch_signals(void);
 int spawn(const json_t *command, const char *output, bool errors_too);
-size_t spawn_wait(const pid_t children[], size_t count, int *status);
 
 /* sandbox.c: where a submission is built and run. */
 struct sandbox {
@@ -86,7 +86,6 @@ const char *test_with_script(const struct sandbox *sandbox, const json_t *test);
 const char *test_changed_lines(const json_t *file, const char *contents, size_t most);
 
 /* formats.c. @grades is an array. */
-char *printable(const char *string, bool one_line);
 void format_text(FILE *out, const json_t *grades);
 void format_tap(FILE *out, const json_t *grades);
 void format_junit(FILE *out, const json_t *grades);

@@ -148,9 +148,9 @@ void sandbox_add(const struct sandbox *sandbox, const json_t *file, const char *
 	/* Otherwise the linker would take a missing function from libtutex: our own solution. */
 	const char *ending = fnmatch("userlib/*.c", source, 0) ? "" : definition_checks(file);
 
-	file_write(text("%s/tree/%s", sandbox->folder, name), contents);
+	text_save(text("%s/tree/%s", sandbox->folder, name), contents);
 	if (strncmp(source, "labs/", strlen("labs/")) != 0)
-		file_write(text("%s/tree/%s", sandbox->folder, source),
+		text_save(text("%s/tree/%s", sandbox->folder, source),
 			   text("#line 1 \"%s\"\n%s\n%s", name, contents, ending));
 }
 
@@ -195,7 +195,6 @@ static void run_preparation(struct sandbox *sandbox)
 /* Once for all submissions, before any of them is read. */
 void sandbox_prepare(struct sandbox *sandbox)
 {
-	spawn_catch_signals();
 	sandbox->template = text("%s/template", folder_scratch());
 	folder_make(sandbox->template);
 	folder_make(text("%s/labs", sandbox->template));

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../command.h"
+#include "../lib/command.h"
 #include "ladder.h"
 
 #define THREADS_DEFAULT 4

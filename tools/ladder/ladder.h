@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "../measure/trials.h"
+#include "../lib/measure/trials.h"
 
 struct ladder;
 struct row;

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../command.h"
+#include "command.h"
 #include "preload.h"
 
 #define OBSERVER "libtutex-observe"

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../symtab.h"
+#include "../lib/symtab.h"
+#include "../lib/text.h"
 #include "reader.h"
 
 /* How far out the library's own frames can reach. */
@@ -53,12 +54,8 @@ static char *as_text(char *name)
 static char *address_name(struct place place)
 {
 	const char *path = path_of(place);
-	char *name;
 
-	if (asprintf(&name, "%s%s0x%" PRIx64, path ? basename(path) : "", path ? "+" : "",
-		     place.address) < 0)
-		name = NULL;
-	return need_memory(name);
+	return text("%s%s0x%" PRIx64, path ? basename(path) : "", path ? "+" : "", place.address);
 }
 
 char *lock_name(struct place lock)
@@ -71,11 +68,6 @@ char *lock_name(struct place lock)
 }
 
 /* Stacks */
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
 
 static void push_frame(void *to, const char *function, const char *line)
 {

@@ -9,8 +9,8 @@
 #include <tutex.h>
 
 #include "../../userlib/backend/deadline.h"
-#include "../output.h"
-#include "../run/run.h"
+#include "../lib/output.h"
+#include "../lib/child.h"
 #include "reader.h"
 
 /* Faults are printed while the program runs, since it may never end. */
@@ -203,12 +203,12 @@ static int order_main(int argc, char **argv)
 	watch.output = output_open(options.output);
 
 	watcher = start_watching(&watch);
-	status = run_child(options.program);
+	status = child_run_foreground(options.program);
 	tutex_sema_release(&watch.ended);
 	pthread_join(watcher, NULL);
 	if (reader_never_ran(status)) {
 		output_abandon(&watch.output);
-		run_end_as(status);
+		child_exit_as(status);
 	}
 
 	output_empty(&watch.output);
@@ -216,7 +216,7 @@ static int order_main(int argc, char **argv)
 		watch.faults, watch.faults == 1 ? "" : "s", command_backend());
 	reader_print_caveats(watch.output.file, "tutex order");
 	output_close(&watch.output);
-	run_end_as(watch.faults && !status ? W_EXITCODE(options.fault_status, 0) : status);
+	child_exit_as(watch.faults && !status ? W_EXITCODE(options.fault_status, 0) : status);
 }
 
 DEFINE_COMMAND("order", order_main, "Find the lock orders in a program that could deadlock")

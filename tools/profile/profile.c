@@ -2,8 +2,8 @@
 /* tutex profile: where a program waited, and for which unlocks. */
 #include <inttypes.h>
 
-#include "../output.h"
-#include "../run/run.h"
+#include "../lib/output.h"
+#include "../lib/child.h"
 #include "tables.h"
 
 /* The outputs are the folded stacks of each enum profile, and then the top lists. */
@@ -129,14 +129,14 @@ static int profile_main(int argc, char **argv)
 	for (int i = 0; i < OUTPUTS; i++)
 		outputs[i] = output_open(options.paths[i]);
 
-	status = run_child(options.program);
+	status = child_run_foreground(options.program);
 	if (reader_never_ran(status)) {
 		for (int i = 0; i < OUTPUTS; i++)
 			output_abandon(&outputs[i]);
 	} else {
 		write_outputs(outputs, ledger, &options);
 	}
-	run_end_as(status);
+	child_exit_as(status);
 }
 
 DEFINE_COMMAND("profile", profile_main, "Show where a program waits, and who makes it wait")

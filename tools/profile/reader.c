@@ -3,16 +3,16 @@
 #include <error.h>
 #include <sys/wait.h>
 
-#include "../channel.h"
+#include "../lib/channel.h"
 #include "../lib/preload.h"
-#include "../run/run.h"
+#include "../lib/child.h"
 #include "reader.h"
 
 static struct ledger *ledger;
 
 struct ledger *reader_open(const char *variable)
 {
-	run_set_variable("TUTEX_BACKEND", command_backend());
+	child_setenv("TUTEX_BACKEND", command_backend());
 	preload_observer();
 	ledger = channel_create(variable, LEDGER_MEMFD, sizeof(*ledger));
 	if (!ledger)

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "../../userlib/observe/ledger_format.h"
-#include "../command.h"
+#include "../lib/command.h"
 
 /* reader.c */
 

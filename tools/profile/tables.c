@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../kind_name.h"
+#include "../lib/kind_name.h"
 #include "tables.h"
 
 /* The width of a row's figures, and the space after them. */

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../symtab.h"
+#include "../lib/symtab.h"
 #include "cast.h"
 
 struct cast cast;

@@ -3,6 +3,7 @@
 #ifndef RECORD_CAST_H
 #define RECORD_CAST_H
 
+#include "../lib/recording.h"
 #include "record.h"
 
 #define FIRST_FIBER_TID 10000000 /* above any thread's */
@@ -79,33 +80,6 @@ struct lane {
 
 	ARRAY(struct key *) queues;
 	size_t arrow; /* the id of one that has yet to arrive, or 0 */
-};
-
-enum mark_type {
-	MARK_NONE, /* an arrow's tail that found no head */
-	MARK_HOLD,
-	MARK_HOLD_END,
-	MARK_WAIT,
-	MARK_WAIT_END,
-	MARK_SLEEP,
-	MARK_SLEEP_END,
-	MARK_WAKE,
-	MARK_WOKEN,
-	MARK_TAKE,
-	MARK_GIVE,
-	MARK_STARVING,
-	MARK_FED,
-	MARK_HANDOFF,
-	MARK_TICKET,
-	MARK_STATE,
-	MARK_ENQUEUE,
-	MARK_DEQUEUE,
-	MARK_TIMEOUT,
-	MARK_RUN,
-	MARK_RUN_END,
-	MARK_EXIT,
-	MARK_DROPPED,
-	MARK_TYPES
 };
 
 /* One event of the file. */

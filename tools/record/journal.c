@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "../../userlib/backend/backend.h"
-#include "../channel.h"
+#include "../lib/channel.h"
 #include "record.h"
 
 static struct journal *journal;

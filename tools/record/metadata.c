@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <tutex.h>
 
-#include "../kind_name.h"
+#include "../lib/kind_name.h"
 #include "metadata.h"
 
 #define LOW_HALF 0x00000000ffffffffULL
@@ -44,7 +44,7 @@ static json_t *hex(uint64_t number)
 	return json_sprintf("0x%" PRIx64, number);
 }
 
-json_t *metadata_lock_name(const struct lock *lock)
+static json_t *metadata_lock_name(const struct lock *lock)
 {
 	return lock->symbol ? command_json_text(lock->symbol) : hex(lock->address);
 }

@@ -6,8 +6,6 @@
 
 #include "cast.h"
 
-json_t *metadata_lock_name(const struct lock *lock);
-
 /* All of metadata.tutex. */
 json_t *metadata_of(const struct run *run);
 

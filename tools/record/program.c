@@ -11,79 +11,37 @@
 #include <unistd.h>
 
 #include "../../userlib/backend/deadline.h"
-#include "../run/run.h"
+#include "../lib/child.h"
 #include "record.h"
 
 #define COLLECT_NS 50000000ULL /* how often the kernel's buffers are emptied */
 #define GRACE_NS 1000000000ULL /* how long a program may take to end when asked */
 
-static sigset_t held, program_mask;
-static sighandler_t program_sigchld;
-
 /* Children that are not the program's: a shell had them before it became us. */
 static ARRAY(pid_t) inherited;
 
-void program_hold_signals(void)
-{
-	program_sigchld = signal(SIGCHLD, SIG_DFL);
-	command_hold_signals(&held, &program_mask);
-
-	/* It stays blocked, and is never taken: a closed standard error must not cost the recording. */
-	sigdelset(&held, SIGPIPE);
-}
-
-/* A successful exec() closes the pipe. A failed one writes errno to it. */
+/* Returns 0 if it could not be run. A successful exec() closes the pipe; a failed one writes to it. */
 static pid_t start(struct run *run)
 {
-	int channel[2], err = 0;
-	pid_t child = pipe2(channel, O_CLOEXEC) ? -1 : fork();
+	int channel[2], status;
+	pid_t child;
 
-	if (child < 0) {
+	if (pipe2(channel, O_CLOEXEC)) {
 		error(0, errno, "cannot start %s", run->command[0]);
 		run->status = W_EXITCODE(EXIT_OURS, 0);
 		return 0;
 	}
+	child = child_fork();
 	if (!child) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		signal(SIGCHLD, program_sigchld);
-		sigprocmask(SIG_SETMASK, &program_mask, NULL);
-		execvp(run->command[0], run->command);
-		_exit(write(channel[1], &errno, sizeof(errno)) < 0);
+		status = W_EXITCODE(child_exec(run->command), 0);
+		_exit(write(channel[1], &status, sizeof(status)) < 0);
 	}
 
 	close(channel[1]);
-	if (read(channel[0], &err, sizeof(err)) > 0) {
-		error(0, err, "cannot run %s", run->command[0]);
-		run->status = W_EXITCODE(err == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, 0);
+	if (read(channel[0], &run->status, sizeof(run->status)) > 0)
 		child = 0;
-	}
 	close(channel[0]);
 	return child;
-}
-
-/* Orphans are ours to reap too. True once @child has ended. */
-static bool reap(pid_t child, int *child_status)
-{
-	int status;
-
-	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-		if (pid == child) {
-			*child_status = status;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* Wait for a held signal until @deadline, but no longer than COLLECT_NS. si_signo is 0 if none. */
-static siginfo_t await_signal(uint64_t deadline)
-{
-	uint64_t now = tutex_now_ns(), left = deadline > now ? deadline - now : 0;
-	struct timespec timeout = { .tv_nsec = (long)(left < COLLECT_NS ? left : COLLECT_NS) };
-	siginfo_t info = { 0 };
-
-	sigtimedwait(&held, &info, &timeout);
-	return info;
 }
 
 /* Call @visit for each living child. True if any call was. */
@@ -124,12 +82,11 @@ static bool kill_unless_inherited(pid_t child)
 static void stop(pid_t child, const siginfo_t *interrupt)
 {
 	uint64_t deadline = tutex_now_ns() + GRACE_NS;
-	int status;
 
 	if (interrupt->si_code != SI_KERNEL)
 		kill(child, interrupt->si_signo ?: SIGTERM);
-	while (!reap(child, &status) && tutex_now_ns() < deadline)
-		await_signal(deadline);
+	while (child_wait(&child, 1, deadline).signal.si_signo)
+		;
 
 	/* Each that dies leaves its own children to us. */
 	while (visit_children(kill_unless_inherited))
@@ -150,19 +107,22 @@ bool program_run(struct run *run)
 	if (!child)
 		return false;
 
-	deadline = run->duration_ns ? run->start_ns + run->duration_ns : UINT64_MAX;
+	deadline = run->duration_ns ? run->start_ns + run->duration_ns : NO_DEADLINE;
 	for (;; module_collect(run)) {
-		siginfo_t info = await_signal(deadline);
+		uint64_t next = tutex_now_ns() + COLLECT_NS;
+		struct child_event event = child_wait(&child, 1, next < deadline ? next : deadline);
 
 		run->end_ns = tutex_now_ns();
-		if (info.si_signo && info.si_signo != SIGCHLD) {
-			interrupt = info;
+
+		/* A closed standard error must not cost the recording. */
+		if (event.signal.si_signo && event.signal.si_signo != SIGPIPE) {
+			interrupt = event.signal;
 			run->ending = ENDED_BY_INTERRUPT;
-			run->status = W_EXITCODE(0, info.si_signo);
+			run->status = W_EXITCODE(0, interrupt.si_signo);
 			break;
 		}
-		if (reap(child, &run->status)) {
-			run->end_ns = tutex_now_ns();
+		if (event.pid) {
+			run->status = event.status;
 			return true;
 		}
 		if (run->end_ns >= deadline) {

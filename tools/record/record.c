@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "../lib/preload.h"
-#include "../output.h"
-#include "../run/run.h"
+#include "../lib/output.h"
+#include "../lib/child.h"
 #include "record.h"
 
 #define DEFAULT_EVENTS 4000000
@@ -89,7 +89,7 @@ static void start_sources(struct run *run)
 {
 	const char *problem = NULL;
 
-	run_set_variable("TUTEX_BACKEND", run->backend);
+	child_setenv("TUTEX_BACKEND", run->backend);
 	preload_observer();
 	journal_create(run);
 	if (!strcmp(run->backend, "device"))
@@ -135,7 +135,7 @@ static int record_main(int argc, char **argv)
 	run->backend = command_backend();
 	output = output_open(options.output);
 
-	program_hold_signals();
+	child_block_signals(); /* from here on, an interrupt cannot spoil the file */
 	start_sources(run);
 	started = program_run(run);
 	module_stop(run);
@@ -146,7 +146,7 @@ static int record_main(int argc, char **argv)
 	} else {
 		output_abandon(&output);
 	}
-	run_end_as(run->status);
+	child_exit_as(run->status);
 }
 
 DEFINE_COMMAND("record", record_main, "Record a program's locking, waiting and waking")

@@ -18,7 +18,7 @@
 #include <sys/types.h>
 
 #include "../../userlib/observe/journal.h"
-#include "../command.h"
+#include "../lib/command.h"
 #include "store.h"
 
 /* The module's events become entries too. @object is a struct key, and @value the waiter. */
@@ -58,9 +58,6 @@ struct run {
 };
 
 /* program.c */
-
-/* From here on, an interrupt waits for program_run() and cannot spoil the file. */
-void program_hold_signals(void);
 
 /* Run the program to its end, or until it is time to stop it. False if it could not start. */
 bool program_run(struct run *run);

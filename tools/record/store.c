@@ -3,16 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../command.h"
+#include "../lib/command.h"
 #include "store.h"
-
-void *store_grow(void *items, size_t count, size_t *room, size_t item_size)
-{
-	if (count < *room)
-		return items;
-	*room = 2 * count + 1;
-	return need_memory(reallocarray(items, *room, item_size));
-}
 
 static int compare_names(const void *a, const void *b)
 {

@@ -6,23 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A growing array. It starts zeroed. */
-#define ARRAY(type)               \
-	struct {                  \
-		typeof(type) *at; \
-		size_t count;     \
-		size_t room;      \
-	}
-
-#define ARRAY_PUSH(array, ...)                                                                     \
-	do {                                                                                       \
-		typeof(array) grown = (array);                                                     \
-                                                                                                   \
-		grown->at = store_grow(grown->at, grown->count, &grown->room, sizeof(*grown->at)); \
-		grown->at[grown->count++] = (__VA_ARGS__);                                         \
-	} while (0)
-
-void *store_grow(void *items, size_t count, size_t *room, size_t item_size);
+#include "../lib/array.h"
 
 /* A map is a pointer that starts as NULL. Whatever it holds begins with its name. */
 struct name {

@@ -10,14 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../command.h"
+#include "../lib/command.h"
+#include "../lib/recording.h"
+#include "../lib/text.h"
 #include "report.h"
 
 #define MAX_EVENTS 20000000
 #define MAX_SHAPES 2000000 /* with MAX_EVENTS, within the longest string of a browser */
 #define MAX_MICROSECONDS 9e12 /* 104 days: the page counts nanoseconds in a double */
 
-#define UTF8_MARK "\xef\xbb\xbf"
 #define GZIP_FIRST_BYTE 0x1f
 
 struct reader {
@@ -199,7 +200,7 @@ static void read_opening(struct reader *reader)
 	bool opened;
 	int next;
 
-	for (const char *mark = UTF8_MARK; *mark && take(reader, *mark); mark++)
+	for (const char *mark = BYTE_ORDER_MARK; *mark && take(reader, *mark); mark++)
 		;
 	opened = take(reader, '{');
 	next = peek(reader);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "../command.h"
+#include "../lib/command.h"
 #include "report.h"
 
 #define DEBIAN_D3 "/usr/share/nodejs/d3/dist/d3.min.js"

@@ -7,15 +7,9 @@
 #include <unistd.h>
 
 #include "../../userlib/preload/program.h"
-#include "../command.h"
+#include "../lib/command.h"
 #include "../lib/preload.h"
 #include "run.h"
-
-void run_set_variable(const char *name, const char *value)
-{
-	if (setenv(name, value, true))
-		error(EXIT_CANNOT_RUN, errno, "cannot set %s", name);
-}
 
 void run_add_preload(const char *name)
 {

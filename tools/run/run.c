@@ -2,7 +2,7 @@
 /* tutex run: somebody else's program, with its waiting done by tutex. */
 #include <stdlib.h>
 
-#include "../command.h"
+#include "../lib/command.h"
 #include "run.h"
 
 struct options {
@@ -75,17 +75,17 @@ static int run_main(int argc, char **argv)
 	run_add_preload(options.program[0]);
 
 	/* The whole family must agree on the backend, even if the device comes or goes. */
-	run_set_variable("TUTEX_BACKEND", backend);
-	run_set_variable(ENV_LOCK, options.lock);
+	child_setenv("TUTEX_BACKEND", backend);
+	child_setenv(ENV_LOCK, options.lock);
 	if (options.own_files)
-		run_set_variable(ENV_OWN_FILES, "1");
+		child_setenv(ENV_OWN_FILES, "1");
 	if (!options.summary)
-		run_exec(options.program);
+		return child_exec(options.program);
 
 	tally = run_share_tally();
-	status = run_child(options.program);
+	status = child_run_foreground(options.program);
 	run_print_summary(tally, backend, options.lock);
-	run_end_as(status);
+	child_exit_as(status);
 }
 
 DEFINE_COMMAND("run", run_main, "Run an unmodified program with its locks on tutex")

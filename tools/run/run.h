@@ -2,26 +2,11 @@
 #ifndef TOOLS_RUN_H
 #define TOOLS_RUN_H
 
-#include <stdbool.h>
-
 #include "../../userlib/preload/contract.h"
+#include "../lib/child.h"
 
-/* As a shell's. */
-#define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
-
-/* environment.c: each of these changes our environment, or exits with the reason why not. */
-void run_set_variable(const char *name, const char *value);
-
-/* Arrange for the program @name to load the preload library. */
+/* environment.c: arrange for the program @name to load the preload library, or exit. */
 void run_add_preload(const char *name);
-
-/* child.c */
-_Noreturn void run_exec(char **argv);
-
-/* Run @argv as a child, passing signals on to it. Returns its status, as waitpid() gives it. */
-int run_child(char **argv);
-_Noreturn void run_end_as(int status);
 
 /* summary.c */
 const struct tally *run_share_tally(void);

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "../channel.h"
+#include "../lib/channel.h"
 #include "run.h"
 
 const struct tally *run_share_tally(void)

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../command.h"
-#include "../symtab.h"
+#include "../lib/command.h"
+#include "../lib/symtab.h"
 #include "names.h"
 
 /* A waiter that knows the word's address, which one that was requeued may not. */

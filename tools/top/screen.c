@@ -9,7 +9,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "../command.h"
+#include "../lib/command.h"
 #include "screen.h"
 #include "views.h"
 

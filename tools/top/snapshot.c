@@ -6,7 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../command.h"
+#include "../lib/command.h"
+#include "../lib/text.h"
 #include "snapshot.h"
 
 #define DEBUGFS "/sys/kernel/debug"
@@ -57,11 +58,6 @@ static const char *text_of(const struct parser *parser, const char *name)
 static uint64_t number_of(const struct parser *parser, const char *name)
 {
 	return strtoull(text_of(parser, name), NULL, 0);
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
 }
 
 static void parse_heading(struct parser *parser)

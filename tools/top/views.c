@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "../command.h"
+#include "../lib/command.h"
 #include "views.h"
 
 #define NAME_WIDTH_MAX 40

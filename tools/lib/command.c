@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tutex.h>
@@ -12,6 +13,22 @@
 #include "command.h"
 
 int command_failure = EXIT_FAILURE;
+void (*command_print_failure)(const char *message);
+
+void command_fail(const char *format, ...)
+{
+	char message[2 * PATH_MAX];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	if (command_print_failure)
+		command_print_failure(message);
+	else
+		error(0, 0, "%s", message);
+	exit(command_failure);
+}
 
 void *need_memory(void *memory)
 {
@@ -88,23 +105,6 @@ const char *command_prefix(void)
 	if (!realpath("/proc/self/exe", program))
 		error(command_failure, errno, "cannot find my own file through /proc/self/exe");
 	return dirname(dirname(program));
-}
-
-void command_hold_signals(sigset_t *awaited, sigset_t *before)
-{
-	static const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
-
-	signal(SIGCHLD, SIG_DFL);
-	sigemptyset(awaited);
-	sigaddset(awaited, SIGCHLD);
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		struct sigaction action;
-
-		/* One that is blocked arrives even if it is ignored, as under nohup. */
-		if (!sigaction(endings[i], NULL, &action) && action.sa_handler != SIG_IGN)
-			sigaddset(awaited, endings[i]);
-	}
-	sigprocmask(SIG_BLOCK, awaited, before);
 }
 
 int command_keep_clear_of_streams(int fd)

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* Names for the addresses of another process, which may have ended. */
-#ifndef TOOLS_SYMTAB_H
-#define TOOLS_SYMTAB_H
+#ifndef TOOLS_LIB_SYMTAB_H
+#define TOOLS_LIB_SYMTAB_H
 
+#include <elfutils/libdw.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -20,12 +21,20 @@ struct symtab *symtab_of_process(pid_t pid);
 
 void symtab_free(struct symtab *symtab);
 
-/*
- * These return a string to free(), or NULL if they do not know. For a return
- * address, ask about the byte before it.
- */
-char *symtab_name(struct symtab *symtab, uint64_t address); /* "lock" or "accounts+0x40" */
-char *symtab_line(struct symtab *symtab, uint64_t address); /* "src/bank.c:12" */
+/* "lock" or "accounts+0x40", as a string to free(). NULL if there is no symbol. */
+char *symtab_name(struct symtab *symtab, uint64_t address);
+
+struct source_line {
+	const char *file; /* NULL if it is not known */
+	int number;
+	Dwarf_Die *unit; /* the compilation unit */
+};
+
+/* For a return address, ask about the byte before it. */
+struct source_line symtab_line(struct symtab *symtab, uint64_t address);
+
+/* The compilation unit after @unit, in link order. NULL gives the first, and follows the last. */
+Dwarf_Die *symtab_next_unit(struct symtab *symtab, Dwarf_Die *unit);
 
 /*
  * Call @visit for each function that is active at @address: those that were
@@ -35,4 +44,4 @@ char *symtab_line(struct symtab *symtab, uint64_t address); /* "src/bank.c:12" *
 typedef void symtab_visitor(void *context, const char *function, const char *line);
 bool symtab_calls(struct symtab *symtab, uint64_t address, symtab_visitor *visit, void *context);
 
-#endif /* TOOLS_SYMTAB_H */
+#endif /* TOOLS_LIB_SYMTAB_H */

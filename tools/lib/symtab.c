@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "symtab.h"
+#include "text.h"
 
 /* Debugging information is looked for on this machine only, never fetched. */
 static const Dwfl_Callbacks callbacks = {
@@ -59,7 +60,7 @@ static int add_mapping(Dwfl_Module *module, void **data, const char *path, Dwarf
 	const struct process *process = argument;
 	char its_path[PATH_MAX + 32];
 
-	if (*path == '/' && strncmp(path, "/dev/", strlen("/dev/")) != 0) {
+	if (*path == '/' && !starts_with(path, "/dev/")) {
 		snprintf(its_path, sizeof(its_path), "/proc/%d/root%s", process->pid, path);
 		add_file(session(process->symtab), access(its_path, F_OK) ? path : its_path, start,
 			 false);
@@ -114,14 +115,20 @@ static char *symbol_at(struct symtab *symtab, uint64_t address, GElf_Off *offset
 char *symtab_name(struct symtab *symtab, uint64_t address)
 {
 	GElf_Off offset;
-	char *name = symbol_at(symtab, address, &offset), *text;
+	char *name = symbol_at(symtab, address, &offset), *with_offset;
 
 	if (!name || !offset)
 		return name;
-	if (asprintf(&text, "%s+0x%" PRIx64, name, offset) < 0)
-		text = NULL;
+	with_offset = text("%s+0x%" PRIx64, name, offset);
 	free(name);
-	return text;
+	return with_offset;
+}
+
+Dwarf_Die *symtab_next_unit(struct symtab *symtab, Dwarf_Die *unit)
+{
+	Dwarf_Addr bias;
+
+	return dwfl_nextcu(session(symtab), unit, &bias);
 }
 
 /* The source file's entry for the code at @address, or NULL. Its addresses are @bias too low. */
@@ -141,18 +148,15 @@ static Dwarf_Die *unit_at(struct symtab *symtab, uint64_t address, Dwarf_Addr *b
 	return unit;
 }
 
-char *symtab_line(struct symtab *symtab, uint64_t address)
+struct source_line symtab_line(struct symtab *symtab, uint64_t address)
 {
 	Dwarf_Addr bias = 0;
 	Dwarf_Die *unit = unit_at(symtab, address, &bias);
 	Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
-	const char *file = dwarf_linesrc(line, NULL, NULL);
-	char *text;
-	int number;
+	struct source_line found = { .file = dwarf_linesrc(line, NULL, NULL), .unit = unit };
 
-	if (!file || dwarf_lineno(line, &number) || asprintf(&text, "%s:%d", file, number) < 0)
-		return NULL;
-	return text;
+	dwarf_lineno(line, &found.number);
+	return found;
 }
 
 /* Inlined calls */
@@ -188,14 +192,12 @@ static char *line_that_calls(Dwarf_Die *inlined)
 	Dwarf_Word file, line;
 	Dwarf_Files *files;
 	Dwarf_Die unit;
-	char *text;
 
 	if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) ||
 	    dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) ||
-	    dwarf_getsrcfiles(dwarf_diecu(inlined, &unit, NULL, NULL), &files, NULL) ||
-	    asprintf(&text, "%s:%" PRIu64, dwarf_filesrc(files, file, NULL, NULL) ?: "?", line) < 0)
+	    dwarf_getsrcfiles(dwarf_diecu(inlined, &unit, NULL, NULL), &files, NULL))
 		return NULL;
-	return text;
+	return text("%s:%" PRIu64, dwarf_filesrc(files, file, NULL, NULL) ?: "?", line);
 }
 
 static void visit_and_free(symtab_visitor *visit, void *context, char *function, char *line)
@@ -209,6 +211,7 @@ bool symtab_calls(struct symtab *symtab, uint64_t address, symtab_visitor *visit
 {
 	GElf_Off offset;
 	char *function = symbol_at(symtab, address, &offset), *line;
+	struct source_line source;
 	Dwarf_Die *scopes = NULL;
 	int count;
 
@@ -217,7 +220,8 @@ bool symtab_calls(struct symtab *symtab, uint64_t address, symtab_visitor *visit
 
 	/* A compiler's copies and pieces of a function have names such as "f.cold". */
 	*strchrnul(function, '.') = '\0';
-	line = symtab_line(symtab, address);
+	source = symtab_line(symtab, address);
+	line = source.file ? text("%s:%d", source.file, source.number) : NULL;
 	count = scopes_at(symtab, address, &scopes);
 	for (int i = 0; i < count; i++) {
 		if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine) {

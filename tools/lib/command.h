@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* What a subcommand of tutex is, and the few things that they all need. */
-#ifndef TOOLS_COMMAND_H
-#define TOOLS_COMMAND_H
+#ifndef TOOLS_LIB_COMMAND_H
+#define TOOLS_LIB_COMMAND_H
 
 #include <argp.h>
 #include <jansson.h>
-#include <signal.h>
 #include <stdbool.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
@@ -15,9 +14,6 @@
 
 /* As with env(1) and timeout(1): we failed, and not the program that we were to run. */
 #define EXIT_OURS 125
-
-/* The version of docs/recording.md that is written, and the newest that is read. */
-#define RECORDING_FORMAT 1
 
 struct command {
 	const char *name;
@@ -39,6 +35,12 @@ void command_add(struct command *command);
 
 /* The status with which the functions here exit. A subcommand may change it from EXIT_FAILURE. */
 extern int command_failure;
+
+/* Print a message about a failure of the system, and exit with command_failure. */
+_Noreturn void command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* If set, command_fail() calls this to print its message. */
+extern void (*command_print_failure)(const char *message);
 
 /* Returns @memory, or exits if that is NULL. */
 void *need_memory(void *memory) __attribute__((returns_nonnull));
@@ -66,12 +68,6 @@ bool command_is_emulated(void);
 const char *command_prefix(void);
 
 /*
- * Block SIGCHLD and the signals that would end us, to be taken by sigtimedwait(). Those that
- * we inherited as ignored stay so. Sets *@awaited to them, and *@before to the earlier mask.
- */
-void command_hold_signals(sigset_t *awaited, sigset_t *before);
-
-/*
  * With a standard stream closed, a new descriptor takes its number, and gets what is meant for
  * it. This moves @fd above them, close-on-exec. It passes on a failure, as -1 and errno.
  */
@@ -83,4 +79,4 @@ json_t *command_json_text(const char *bytes);
 /* Print @json on standard output, and free it. */
 void command_print_json(json_t *json);
 
-#endif /* TOOLS_COMMAND_H */
+#endif /* TOOLS_LIB_COMMAND_H */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Strings, for tutex check and tutex lab. */
+#include <locale.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
 
-#include "check.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "command.h"
+#include "text.h"
 
 char *text(const char *format, ...)
 {
@@ -20,7 +20,6 @@ char *text(const char *format, ...)
 	return need_memory(length < 0 ? NULL : string);
 }
 
-/* Up to @limit bytes of a file, with a 0 after them. NULL, with errno set, on failure. */
 char *text_of_file(const char *path, size_t limit, size_t *size)
 {
 	FILE *file = fopen(path, "re");
@@ -38,9 +37,9 @@ char *text_of_file(const char *path, size_t limit, size_t *size)
 	return contents;
 }
 
-static char *without_windows_marks(char *contents)
+static char *without_bom_and_cr(char *contents)
 {
-	const char *from = contents + (strncmp(contents, BYTE_ORDER_MARK, 3) ? 0 : 3);
+	const char *from = contents + (starts_with(contents, BYTE_ORDER_MARK) ? 3 : 0);
 	char *to = contents;
 
 	for (; *from; from++)
@@ -50,7 +49,6 @@ static char *without_windows_marks(char *contents)
 	return contents;
 }
 
-/* A file that a person saved, with Unix line ends. NULL with a *@problem, which follows its name. */
 char *text_of_source(const char *path, const char **problem)
 {
 	size_t size;
@@ -63,12 +61,11 @@ char *text_of_source(const char *path, const char **problem)
 	else if (strlen(contents) != size)
 		*problem = "is not plain text: if it was saved as UTF-16, save it as UTF-8";
 	else
-		return without_windows_marks(contents);
+		return without_bom_and_cr(contents);
 	free(contents);
 	return NULL;
 }
 
-/* Removes each @part from @string itself. */
 char *text_without(char *string, const char *part)
 {
 	for (char *at = string; (at = strstr(at, part));)
@@ -81,16 +78,31 @@ char *text_of_count(unsigned int count, const char *noun)
 	return text("%u %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-/* "A", "A and B", "A, B and C" */
-char *text_of_threads(unsigned int set)
+char *printable(const char *string, bool one_line)
 {
-	char *names = "";
+	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), usual = uselocale(utf8);
+	char *result = text("%s", string);
 
-	for (unsigned int thread = 0; thread < THREADS_MAX; thread++) {
-		const char *joint = set >> (thread + 1) ? ", " : " and ";
+	for (char *at = result; *at;) {
+		mbstate_t state = { 0 };
+		wchar_t wide;
+		ssize_t length = (ssize_t)mbrtowc(&wide, at, strnlen(at, 4), &state);
 
-		if (set >> thread & 1)
-			names = text("%s%s%c", names, *names ? joint : "", thread_name(thread));
+		if (length > 0 && (iswprint(wide) || (!one_line && strchr("\n\t", *at))))
+			at += length;
+		else
+			*at++ = '?';
 	}
-	return *names ? names : "nobody";
+	uselocale(usual);
+	if (utf8)
+		freelocale(utf8);
+	return result;
+}
+
+void text_save(const char *path, const char *contents)
+{
+	FILE *file = fopen(path, "we");
+
+	if (!file || fputs(contents, file) < 0 || fclose(file))
+		command_fail("cannot write %s: %m", path);
 }

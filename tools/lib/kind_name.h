@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-#ifndef TOOLS_KIND_NAME_H
-#define TOOLS_KIND_NAME_H
+#ifndef TOOLS_LIB_KIND_NAME_H
+#define TOOLS_LIB_KIND_NAME_H
 
 #include <tutex/hook.h>
 
@@ -20,4 +20,4 @@ static inline const char *kind_name(unsigned int kind)
 	return kind < ARRAY_SIZE(names) ? names[kind] : "?";
 }
 
-#endif /* TOOLS_KIND_NAME_H */
+#endif /* TOOLS_LIB_KIND_NAME_H */

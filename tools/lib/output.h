@@ -3,8 +3,8 @@
  * A file for the results of running a program. It is opened first, so that no
  * run is wasted, and emptied last, so that no old result is. Failure is fatal.
  */
-#ifndef TOOLS_OUTPUT_H
-#define TOOLS_OUTPUT_H
+#ifndef TOOLS_LIB_OUTPUT_H
+#define TOOLS_LIB_OUTPUT_H
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -27,4 +27,4 @@ void output_close(struct output *output);
 /* There is no result after all: leave the path as it was found. */
 void output_abandon(struct output *output);
 
-#endif /* TOOLS_OUTPUT_H */
+#endif /* TOOLS_LIB_OUTPUT_H */
