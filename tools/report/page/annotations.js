@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-// What is drawn over the bars: arrows, signs, and the measure of a wait.
+// What is drawn over the bars: arrows, markers, and the length of the selected wait.
 import { COLOURS, paintArrow, paintMark } from "paint";
-import { duration } from "words";
+import { duration } from "format";
 
 const MIN_ARROW_GAP = 9;
 
 /**
- * Arrows that would blot one another out are thinned.
+ * Where arrows would overlap, only some are drawn.
  * @param {Lanes} lanes
  */
 export function paintArrows(lanes) {
@@ -18,7 +18,7 @@ export function paintArrows(lanes) {
 	const start = firstFrom(arrows, view.from);
 	const end = firstFrom(arrows, view.to + 1);
 	const [left, right] = lanes.x.range();
-	const isCrowded = end - start > (right - left) / MIN_ARROW_GAP;
+	const isDense = end - start > (right - left) / MIN_ARROW_GAP;
 	const gap = lanes.x.invert(2 * MIN_ARROW_GAP) - lanes.x.invert(0);
 
 	arrows
@@ -28,10 +28,10 @@ export function paintArrows(lanes) {
 	for (
 		let i = start;
 		i < end;
-		i = isCrowded ? firstFrom(arrows, arrows[i].tail + gap, i + 1) : i + 1
+		i = isDense ? firstFrom(arrows, arrows[i].tail + gap, i + 1) : i + 1
 	)
 		paintWake(lanes, arrows[i]);
-	d3.select("#thinned").property("hidden", !isCrowded);
+	d3.select("#thinned").property("hidden", !isDense);
 }
 
 /** @param {Lanes} lanes @param {Arrow} arrow */
@@ -40,7 +40,7 @@ function paintWake(lanes, { from, to, tail, head, inferred }) {
 
 	if (to.row >= 0 && (lanes.shows(from) || lanes.shows(to))) {
 		paintArrow(
-			lanes.pen,
+			lanes.context,
 			[lanes.place(tail), lanes.middleOf(from) + side * 4],
 			[lanes.place(head), lanes.middleOf(to) - side * 9],
 			inferred,
@@ -49,12 +49,12 @@ function paintWake(lanes, { from, to, tail, head, inferred }) {
 }
 
 /**
- * A dimension line under the wait that is pointed out.
+ * A line under the selected wait, labelled with its length.
  * @param {Lanes} lanes
  */
 export function paintWait(lanes) {
 	const {
-		pen,
+		context,
 		recording,
 		view: { wait },
 	} = lanes;
@@ -64,18 +64,18 @@ export function paintWait(lanes) {
 	const y = lanes.middleOf(wait.lane) + lanes.rowHeight / 3;
 	const label = `waits ${duration(recording, recording.length(wait))}`;
 
-	pen.font = "bold 14px system-ui, sans-serif";
-	const { width } = pen.measureText(label);
+	context.font = "bold 14px system-ui, sans-serif";
+	const { width } = context.measureText(label);
 	const x =
 		(Math.max(left, lanes.x.range()[0]) + Math.min(right, lanes.x.range()[1]) - width) / 2;
 
-	pen.fillStyle = COLOURS.alarm;
-	pen.fillRect(left, y - 1, right - left, 2);
-	pen.fillRect(left, y - 6, 2, 12);
-	pen.fillRect(right - 2, y - 6, 2, 12);
+	context.fillStyle = COLOURS.alarm;
+	context.fillRect(left, y - 1, right - left, 2);
+	context.fillRect(left, y - 6, 2, 12);
+	context.fillRect(right - 2, y - 6, 2, 12);
 	if (x > left + 12 && x + width < right) {
-		pen.clearRect(x - 6, y - 7, width + 12, 15);
-		pen.fillText(label, x, y + 1);
+		context.clearRect(x - 6, y - 7, width + 12, 15);
+		context.fillText(label, x, y + 1);
 	}
 }
 
@@ -84,21 +84,21 @@ export function paintWait(lanes) {
  * @param {Lanes} lanes
  */
 export function paintSteps(lanes) {
-	const { pen, recording } = lanes;
+	const { context, recording } = lanes;
 
-	pen.fillStyle = "white";
-	pen.lineWidth = 2;
+	context.fillStyle = "white";
+	context.lineWidth = 2;
 	for (const step of recording.steps) {
-		pen.beginPath();
-		pen.arc(
+		context.beginPath();
+		context.arc(
 			lanes.place(recording.time(step)),
 			lanes.middleOf(recording.laneOf(step)),
 			4,
 			0,
 			2 * Math.PI,
 		);
-		pen.fill();
-		pen.stroke();
+		context.fill();
+		context.stroke();
 	}
 }
 
@@ -113,7 +113,7 @@ export function paintMarks(lanes, lane) {
 		const time = recording.time(lane.marks[i]);
 		const { name, args } = recording.shape(lane.marks[i]);
 
-		paintMark(lanes.pen, args.fault ? "fault" : name, lanes.x(time), lanes.middleOf(lane) - 11);
+		paintMark(lanes.context, args.fault ? "fault" : name, lanes.x(time), lanes.middleOf(lane) - 11);
 		i = firstFrom(lane.marks, time + gap, i + 1);
 	}
 }

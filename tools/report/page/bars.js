@@ -5,7 +5,7 @@ import { BARS, paintBar } from "paint";
 const COLUMN = 3;
 
 /**
- * Which of a track's intervals are on show.
+ * Which of a track's intervals are visible.
  * @param {Lanes} lanes
  * @param {Track} track
  */
@@ -19,17 +19,17 @@ function rangeOf(lanes, track) {
 /** @param {Lanes} lanes @param {Lane} lane */
 export function paintLane(lanes, lane) {
 	const [left, right] = lanes.x.range();
-	const isCrowded = Object.values(lane.tracks)
+	const isDense = Object.values(lane.tracks)
 		.map(track => rangeOf(lanes, track))
 		.some(([first, last]) => last - first > (right - left) / 2);
 
-	for (const bar of isCrowded ? BARS.slice(0, 1) : BARS) paintTrack(lanes, lane, bar);
-	if (isCrowded) paintShares(lanes, lane);
+	for (const bar of isDense ? BARS.slice(0, 1) : BARS) paintTrack(lanes, lane, bar);
+	if (isDense) paintShares(lanes, lane);
 }
 
 /** @param {Lanes} lanes @param {Lane} lane @param {Bar} bar */
 function paintTrack(lanes, lane, bar) {
-	const { pen } = lanes;
+	const { context } = lanes;
 	const track = lane.tracks[bar.activity];
 	const [first, last] = rangeOf(lanes, track);
 	const [left, right] = lanes.x.range();
@@ -39,13 +39,13 @@ function paintTrack(lanes, lane, bar) {
 		const x = Math.max(lanes.x(track.starts[i]), left);
 		const width = Math.min(lanes.x(track.ends[i]), right) - x;
 
-		// A hair's gap keeps one hold from merging with the next.
-		paintBar(pen, bar, x, y, Math.max(width > 3 ? width - 1 : width, 1.5));
+		// A one-pixel gap keeps one hold from merging with the next.
+		paintBar(context, bar, x, y, Math.max(width > 3 ? width - 1 : width, 1.5));
 		if (bar.label && track.locks[i] >= 0 && width > 60) {
 			const label = `${bar.label.verb} ${lanes.recording.lockName(track.locks[i])}`;
 
-			pen.fillStyle = bar.label.colour;
-			if (pen.measureText(label).width < width - 16) pen.fillText(label, x + 10, y + 1);
+			context.fillStyle = bar.label.colour;
+			if (context.measureText(label).width < width - 16) context.fillText(label, x + 10, y + 1);
 		}
 	}
 }
@@ -66,8 +66,8 @@ function paintShares(lanes, lane) {
 		let y = lanes.middleOf(lane) - (scale * d3.sum(shares)) / 2;
 
 		bars.forEach(({ fill }, i) => {
-			lanes.pen.fillStyle = fill;
-			lanes.pen.fillRect(x, y, COLUMN, scale * shares[i]);
+			lanes.context.fillStyle = fill;
+			lanes.context.fillRect(x, y, COLUMN, scale * shares[i]);
 			y += scale * shares[i];
 		});
 	}

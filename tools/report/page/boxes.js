@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 // The boxes and pointers that both tables are drawn with.
-import { shortened } from "words";
+import { shortened } from "format";
 
 export const KEY_WIDTH = 140;
 export const BOX_HEIGHT = 28;
 const MAX_WAITERS = 4;
-const WAITER_PITCH = BOX_HEIGHT + 12;
+const WAITER_SPACING = BOX_HEIGHT + 12;
 
 /**
  * @param {any} svg
@@ -48,7 +48,7 @@ export function drawPointer(svg, [x0, y0], [x1, y1]) {
  * @param {Queue} queue
  */
 export function queueHeight({ waiters }) {
-	return BOX_HEIGHT + Math.min(waiters.length, MAX_WAITERS) * WAITER_PITCH;
+	return BOX_HEIGHT + Math.min(waiters.length, MAX_WAITERS) * WAITER_SPACING;
 }
 
 /**
@@ -66,11 +66,11 @@ export function drawQueue(svg, { key, waiters }, [x, y], chosenLock) {
 		names[MAX_WAITERS - 1] = `${waiters.length - MAX_WAITERS + 1} more`;
 	drawBox(group, key.lock === chosenLock ? "key chosen" : "key", key.name, [x, y, KEY_WIDTH]);
 	names.forEach((name, i) => {
-		const top = y + (i + 1) * WAITER_PITCH;
+		const top = y + (i + 1) * WAITER_SPACING;
 
 		drawPointer(
 			group,
-			[x + KEY_WIDTH / 2, top - WAITER_PITCH + BOX_HEIGHT],
+			[x + KEY_WIDTH / 2, top - WAITER_SPACING + BOX_HEIGHT],
 			[x + KEY_WIDTH / 2, top],
 		);
 		drawBox(group, "waiter", name, [x + 12, top, KEY_WIDTH - 24]);

@@ -9,13 +9,13 @@ import {
 	drawQueue,
 	queueHeight,
 } from "boxes";
-import { groupBy } from "moment";
+import { groupBy } from "state";
 
 const BUCKET_WIDTH = 64;
 const POINTER = 28;
 
 /**
- * Draws the buckets that have waiters, with the empty runs between them elided.
+ * Draws the buckets that have waiters, and one box for each run of empty buckets.
  * @param {any} svg
  * @param {Queue[]} queues
  * @param {View} view
@@ -32,15 +32,15 @@ export function drawBuckets(svg, queues, { recording, lock }) {
 	 * @param {number} height at least
 	 */
 	function skipTo(slot, height) {
-		const pitch = slot > next ? Math.max(BOX_HEIGHT, height) : height;
+		const rowHeight = slot > next ? Math.max(BOX_HEIGHT, height) : height;
 
 		svg.append("rect")
 			.attr("class", "box empty")
 			.attr("y", y)
 			.attr("width", BUCKET_WIDTH)
-			.attr("height", pitch);
-		if (slot > next) drawNote(svg, "⋮", [BUCKET_WIDTH / 2, y + pitch / 2 + 5]);
-		y += pitch;
+			.attr("height", rowHeight);
+		if (slot > next) drawNote(svg, "⋮", [BUCKET_WIDTH / 2, y + rowHeight / 2 + 5]);
+		y += rowHeight;
 	}
 
 	let overhang = 0;

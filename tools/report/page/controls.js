@@ -22,7 +22,7 @@ function commands(view, highlights) {
 	const scrub = screens => view.moveTo(view.time + screens * (view.to - view.from));
 	const nextWait = () => {
 		if (highlights.length)
-			view.pointOut(
+			view.selectWait(
 				highlights[
 					(highlights.findIndex(wait => wait === view.wait) + 1) % highlights.length
 				],
@@ -34,7 +34,7 @@ function commands(view, highlights) {
 			key: "ArrowLeft",
 			label: "←",
 			button: "← Back",
-			help: "The event before",
+			help: "The previous event",
 			run: () => view.step(-1),
 		},
 		{
@@ -49,7 +49,7 @@ function commands(view, highlights) {
 		{
 			key: "Shift ArrowLeft",
 			label: "Shift ←",
-			help: "That thread's event before",
+			help: "That thread's previous event",
 			run: () => view.step(-1, isInLane),
 		},
 		{
@@ -58,8 +58,8 @@ function commands(view, highlights) {
 			help: "That thread's next event",
 			run: () => view.step(1, isInLane),
 		},
-		{ key: ",", help: "Scrub back", run: () => scrub(-0.02) },
-		{ key: ".", help: "Scrub on", run: () => scrub(0.02) },
+		{ key: ",", help: "Move the cursor back", run: () => scrub(-0.02) },
+		{ key: ".", help: "Move the cursor forward", run: () => scrub(0.02) },
 		{ key: "Home", help: "The first event", run: () => view.visit(recording.steps[0] ?? 0) },
 		{
 			key: "End",
@@ -87,10 +87,10 @@ function commands(view, highlights) {
 }
 
 /**
- * Leaves to the browser its shortcuts, and the keys that scroll outside the lanes.
+ * False for the browser's own shortcuts, and for keys that scroll the page outside the lanes.
  * @param {KeyboardEvent} press
  */
-function isOurs({ key, ctrlKey, altKey, metaKey, target }) {
+function isPageShortcut({ key, ctrlKey, altKey, metaKey, target }) {
 	const element = /** @type {Element} */ (target);
 
 	if (ctrlKey || altKey || metaKey || element.closest("select, dialog")) return false;
@@ -118,7 +118,7 @@ export function addControls(view, highlights) {
 		const name = press.shiftKey && press.key.length > 1 ? `Shift ${press.key}` : press.key;
 		const command = all.find(({ key, alias }) => name === key || name === alias);
 
-		if (command && isOurs(press)) {
+		if (command && isPageShortcut(press)) {
 			press.preventDefault();
 			command.run();
 			view.changed();

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-// The top of the page: what was recorded, and what in it matters.
+// The top of the page: what was recorded, and the main findings.
 import { describeWait } from "highlights";
-import { counted } from "words";
+import { counted } from "format";
 
 const MAX_HEADLINES = 3;
 
@@ -24,7 +24,7 @@ function drawFacts({ metadata, count, lanes }) {
 			source === "record" && !metadata.module && "no futex table without the module",
 			kernel && `Linux ${kernel}`,
 			cpus && counted(cpus, emulated ? "emulated CPU" : "CPU"),
-			emulated && "times mean little",
+			emulated && "times are unreliable",
 			ending?.text,
 		]
 			.filter(Boolean)
@@ -40,7 +40,7 @@ function drawFacts({ metadata, count, lanes }) {
 }
 
 /** @param {{lead: string, rest: string}} words @param {any} button */
-function say({ lead, rest }, button = d3.select("#headlines").append("button")) {
+function drawHeadline({ lead, rest }, button = d3.select("#headlines").append("button")) {
 	button.text("").append("b").text(lead);
 	button.append("span").text(` ${rest}`);
 	return button;
@@ -53,29 +53,29 @@ function addWaitHeadlines(view, highlights) {
 	const buttons = waits.map((wait, i) => {
 		const { lead, rest } = describeWait(recording, wait);
 
-		return say({ lead: i ? lead : `The longest wait: ${lead}`, rest }).on("click", () =>
-			view.pointOut(wait),
+		return drawHeadline({ lead: i ? lead : `The longest wait: ${lead}`, rest }).on("click", () =>
+			view.selectWait(wait),
 		);
 	});
-	// Any other wait gets a line while it is pointed out.
-	const spare = d3.select("#headlines").append("button").attr("aria-current", true);
+	// Any other wait gets a line while it is selected.
+	const extraSlot = d3.select("#headlines").append("button").attr("aria-current", true);
 	/** @type {Span | undefined} */
-	let told;
+	let described;
 
 	view.painters.push(() => {
 		const { wait } = view;
 		const isOther = wait && !waits.includes(wait);
 
 		buttons.forEach((button, i) => button.attr("aria-current", waits[i] === wait));
-		spare.property("hidden", !isOther);
-		if (isOther && wait !== told)
-			say(describeWait(recording, wait), spare).on("click", () => view.pointOut(wait));
-		told = wait;
+		extraSlot.property("hidden", !isOther);
+		if (isOther && wait !== described)
+			drawHeadline(describeWait(recording, wait), extraSlot).on("click", () => view.selectWait(wait));
+		described = wait;
 	});
 }
 
 /**
- * Says what matters, and turns the view to it.
+ * Lists the main findings, and moves the view to the first.
  * @param {View} view
  * @param {Span[]} highlights
  */
@@ -91,15 +91,15 @@ export function addHeader(view, highlights) {
 		const fault =
 			steps.find(step => recording.shape(step).args.fault) ?? steps[steps.length - 1];
 
-		say({ lead: `The fault: ${verdict.fault.replaceAll("-", " ")}.`, rest: verdict.text })
+		drawHeadline({ lead: `The fault: ${verdict.fault.replaceAll("-", " ")}.`, rest: verdict.text })
 			.attr("aria-current", true)
 			.on("click", () => view.visit(fault));
 		view.visit(fault);
 	} else if (highlights.length) {
 		addWaitHeadlines(view, highlights);
-		view.pointOut(highlights[0]);
+		view.selectWait(highlights[0]);
 	} else {
-		say(
+		drawHeadline(
 			recording.count
 				? { lead: "Nobody waited.", rest: "Every lock was free when it was wanted." }
 				: {

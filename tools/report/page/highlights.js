@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-// Finds the waits that matter, and tells the story of one.
-import { groupBy, openAt } from "moment";
-import { counted, duration, listed, times } from "words";
+// Finds the longest waits, and describes a wait in sentences.
+import { groupBy, openAt } from "state";
+import { counted, duration, listed, times } from "format";
 
 /**
  * Each lock's longest wait, the longest first. Sleeping on a condition or a plain word is
@@ -33,12 +33,12 @@ function during(spans, wait) {
 }
 
 /**
- * Where the tables show most of a wait: as it last joins a queue.
+ * The event at which the tables best show a wait: when the waiter last joins a queue.
  * @param {Recording} recording
  * @param {Span} wait
  */
-export function tellingEvent(recording, wait) {
-	const own = [recording.stays, recording.sleeps].map(spans =>
+export function representativeEvent(recording, wait) {
+	const own = [recording.queueEntries, recording.sleeps].map(spans =>
 		during(spans, wait)
 			.filter(span => span.lane === wait.lane)
 			.pop(),
@@ -60,9 +60,9 @@ function ending(recording, wait) {
 		const holds = openAt(recording.holds, wait.last - 1).filter(
 			hold => hold.lock === wait.lock,
 		);
-		const blame = holds.length ? `, with the lock held by ${names(holds)}` : "";
+		const holders = holds.length ? `, with the lock held by ${names(holds)}` : "";
 
-		return `It was still waiting at the end${blame}.`;
+		return `It was still waiting at the end${holders}.`;
 	}
 	if (recording.shape(wait.last).args.result === "gave up") return "Then it gave up.";
 	const wasHanded = wait.lane.marks.some(
@@ -82,13 +82,13 @@ export function describeWait(recording, wait) {
 	const overtakes = during(recording.holds, wait).filter(
 		hold => hold.lock === wait.lock && hold.lane !== wait.lane,
 	);
-	const inVain = during(recording.sleeps, wait)
+	const futileWakeups = during(recording.sleeps, wait)
 		.filter(sleep => sleep.lane === wait.lane)
 		.slice(0, -1)
 		.filter(sleep => recording.shape(sleep.last).args.result === "woken");
 	const meanwhile = [
 		overtakes.length && `${names(overtakes)} took it ${times(overtakes.length)}`,
-		inVain.length && `${wait.lane.name} woke in vain ${times(inVain.length)}`,
+		futileWakeups.length && `${wait.lane.name} woke in vain ${times(futileWakeups.length)}`,
 	]
 		.filter(Boolean)
 		.join(", and ");

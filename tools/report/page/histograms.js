@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 // A histogram of the waits for each lock. They share one axis, so that locks can be compared.
 import { longest } from "highlights";
-import { groupBy } from "moment";
-import { counted, duration } from "words";
+import { groupBy } from "state";
+import { counted, duration } from "format";
 
 const MAX_LOCKS = 6;
 const BINS_PER_DECADE = 3;
@@ -50,7 +50,7 @@ function drawHistogram(parent, waits, x, view) {
 
 	for (const [bin, members] of [...bins].sort(([a], [b]) => a - b)) {
 		const top = HEIGHT - Math.max(height(members.length), 4);
-		const show = () => view.pointOut(longest(recording, members));
+		const show = () => view.selectWait(longest(recording, members));
 		const bar = svg
 			.append("g")
 			.attr("class", "bin")
@@ -111,15 +111,15 @@ export function addHistograms(view, highlights) {
 		.text(" (both scales are logarithmic)");
 	for (const lock of first) drawHistogram(figures, byLock.get(lock) ?? [], x, view);
 
-	// Any other lock's is shown while that lock is the chosen one.
-	const spare = figures.append("div");
+	// Any other lock gets a histogram when it is chosen.
+	const extraSlot = figures.append("div");
 
 	view.painters.push(() => {
 		const waits = byLock.get(view.lock);
 
 		if (waits && view.lock !== extra && !first.includes(view.lock)) {
 			extra = view.lock;
-			drawHistogram(spare.text(""), waits, x, view);
+			drawHistogram(extraSlot.text(""), waits, x, view);
 		}
 	});
 }

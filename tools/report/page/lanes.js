@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-// The lanes, on a canvas that holds only the rows and the time on show.
+// The lanes, on a canvas that holds only the rows and the time that are visible.
 import { paintArrows, paintMarks, paintSteps, paintWait } from "annotations";
 import { paintLane } from "bars";
-import { COLOURS, penFor } from "paint";
-import { shortened } from "words";
+import { COLOURS, contextFor } from "paint";
+import { shortened } from "format";
 
 /** The width of the lanes' names. */
 export const GUTTER = 150;
@@ -16,7 +16,7 @@ export class Lanes {
 		this.rowHeight = this.recording.lanes.length <= 4 ? 58 : 40;
 		this.frame = d3.select("#lanes").node();
 		this.canvas = this.frame.querySelector("canvas");
-		this.pen = penFor(this.canvas, 1, 1);
+		this.context = contextFor(this.canvas, 1, 1);
 		this.x = d3.scaleLinear();
 		/** @type {Lane | undefined} */
 		this.revealed = undefined;
@@ -104,37 +104,37 @@ export class Lanes {
 			Math.floor(frame.scrollTop / this.rowHeight),
 			Math.ceil((frame.scrollTop + height) / this.rowHeight),
 		);
-		const pen = penFor(this.canvas, width, height);
+		const context = contextFor(this.canvas, width, height);
 
-		this.pen = pen;
+		this.context = context;
 		this.x.domain([view.from, view.to]).range([GUTTER, width - 12]);
 		lanes.forEach(lane => this.paintRow(lane, width));
-		pen.beginPath();
-		pen.rect(GUTTER - 1, 0, width, height);
-		pen.clip();
+		context.beginPath();
+		context.rect(GUTTER - 1, 0, width, height);
+		context.clip();
 		lanes.forEach(lane => paintLane(this, lane));
 		paintArrows(this);
 		paintWait(this);
-		pen.fillStyle = COLOURS.ink;
-		pen.fillRect(this.place(view.time) - 1, 0, 2, height);
+		context.fillStyle = COLOURS.ink;
+		context.fillRect(this.place(view.time) - 1, 0, 2, height);
 		paintSteps(this);
 		lanes.forEach(lane => paintMarks(this, lane));
 	}
 
 	/** @param {Lane} lane @param {number} width */
 	paintRow(lane, width) {
-		const { pen, rowHeight } = this;
+		const { context, rowHeight } = this;
 		const y = this.middleOf(lane);
 		const isChosen = lane === this.view.lane;
 
-		pen.save();
-		pen.fillStyle = isChosen ? COLOURS.chosen : "white";
-		pen.fillRect(0, y - rowHeight / 2, GUTTER - 4, rowHeight);
-		pen.fillStyle = COLOURS.rule;
-		pen.fillRect(0, y + rowHeight / 2 - 1, width, 1);
-		pen.fillStyle = COLOURS.ink;
-		pen.font = `${isChosen ? "bold " : ""}16px system-ui, sans-serif`;
-		pen.fillText(shortened(lane.name, 22), 8, y, GUTTER - 16);
-		pen.restore();
+		context.save();
+		context.fillStyle = isChosen ? COLOURS.chosen : "white";
+		context.fillRect(0, y - rowHeight / 2, GUTTER - 4, rowHeight);
+		context.fillStyle = COLOURS.rule;
+		context.fillRect(0, y + rowHeight / 2 - 1, width, 1);
+		context.fillStyle = COLOURS.ink;
+		context.font = `${isChosen ? "bold " : ""}16px system-ui, sans-serif`;
+		context.fillText(shortened(lane.name, 22), 8, y, GUTTER - 16);
+		context.restore();
 	}
 }

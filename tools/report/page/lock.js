@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 // The chosen lock: the fields of its word, and who holds it or waits for it.
-import { openAt, stateAt } from "moment";
-import { listed } from "words";
+import { openAt, stateAt } from "state";
+import { listed } from "format";
 
-/** The menu starts with so many locks. Any other joins it when an event leads there. */
+/** The menu starts with this many locks. Another is added when the view selects it. */
 const MENU_LENGTH = 200;
 
 /** @param {bigint | undefined} state @param {Field} field */
@@ -12,13 +12,13 @@ function valueOf(state, { shift, width }) {
 }
 
 /**
- * The high bits are on the left, as in a manual.
+ * The high bits are on the left, as in a processor manual.
  * @param {any} figure
  * @param {View} view
  */
-function drawWord(figure, { recording, lock, event, subject }) {
+function drawWord(figure, { recording, lock, event, describedEvent }) {
 	const state = stateAt(recording, lock, event);
-	const before = stateAt(recording, lock, subject - 1);
+	const before = stateAt(recording, lock, describedEvent - 1);
 	const fields = recording.metadata.kinds?.[recording.locks[lock].kind];
 	const word = figure.append("div").attr("class", "word");
 

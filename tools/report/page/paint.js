@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-// How bars, signs and arrows look, for the lanes and for their legend.
+// How bars, markers and arrows look, for the lanes and for their legend.
 
-/** @typedef {CanvasRenderingContext2D} Pen */
+/** @typedef {CanvasRenderingContext2D} Context */
 
 const style = getComputedStyle(document.documentElement);
 
@@ -36,7 +36,7 @@ export const BARS = [
 	{ activity: "spinning", height: 10, fill: COLOURS.spinning },
 ];
 
-/** The events that get a sign, by name. */
+/** The events that get a marker, by name. */
 export const MARKS = new Map([
 	["starving", { label: "starving", symbol: d3.symbolTriangle }],
 	["handoff", { label: "hands over", symbol: d3.symbolDiamond }],
@@ -50,63 +50,63 @@ export const MARKS = new Map([
  * @param {number} width
  * @param {number} height
  */
-export function penFor(canvas, width, height) {
-	const pen = /** @type {Pen} */ (canvas.getContext("2d"));
+export function contextFor(canvas, width, height) {
+	const context = /** @type {Context} */ (canvas.getContext("2d"));
 
 	canvas.width = width * devicePixelRatio;
 	canvas.height = height * devicePixelRatio;
 	canvas.style.width = `${width}px`;
 	canvas.style.height = `${height}px`;
-	pen.scale(devicePixelRatio, devicePixelRatio);
-	pen.font = "14px system-ui, sans-serif";
-	pen.textBaseline = "middle";
-	return pen;
+	context.scale(devicePixelRatio, devicePixelRatio);
+	context.font = "14px system-ui, sans-serif";
+	context.textBaseline = "middle";
+	return context;
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Bar} bar
  * @param {number} x
  * @param {number} y its middle
  * @param {number} width
  */
-export function paintBar(pen, { height, fill, edge }, x, y, width) {
-	pen.fillStyle = fill;
-	pen.fillRect(x, y - height / 2, width, height);
+export function paintBar(context, { height, fill, edge }, x, y, width) {
+	context.fillStyle = fill;
+	context.fillRect(x, y - height / 2, width, height);
 	if (edge) {
-		pen.fillStyle = edge;
-		pen.fillRect(x, y - height / 2, width, 1);
-		pen.fillRect(x, y + height / 2 - 1, width, 1);
+		context.fillStyle = edge;
+		context.fillRect(x, y - height / 2, width, 1);
+		context.fillRect(x, y + height / 2 - 1, width, 1);
 	}
 }
 
-/** @param {Pen} pen @param {string} name @param {number} x @param {number} y */
-export function paintMark(pen, name, x, y) {
-	pen.save();
-	pen.translate(x, y);
-	pen.beginPath();
-	d3.symbol().type(MARKS.get(name)?.symbol).size(110).context(pen)();
-	pen.strokeStyle = "white";
-	pen.lineWidth = 3;
-	pen.stroke();
-	pen.fillStyle = COLOURS.alarm;
-	pen.fill();
-	pen.restore();
+/** @param {Context} context @param {string} name @param {number} x @param {number} y */
+export function paintMark(context, name, x, y) {
+	context.save();
+	context.translate(x, y);
+	context.beginPath();
+	d3.symbol().type(MARKS.get(name)?.symbol).size(110).context(context)();
+	context.strokeStyle = "white";
+	context.lineWidth = 3;
+	context.stroke();
+	context.fillStyle = COLOURS.alarm;
+	context.fill();
+	context.restore();
 }
 
-/** @param {Pen} pen @param {number[]} tail @param {number[]} head @param {boolean} dashed */
-export function paintArrow(pen, [x0, y0], [x1, y1], dashed) {
-	pen.save();
-	pen.strokeStyle = COLOURS.ink;
-	pen.fillStyle = COLOURS.ink;
-	pen.lineWidth = 1.25;
-	pen.setLineDash(dashed ? [4, 3] : []);
-	pen.beginPath();
-	pen.moveTo(x0, y0);
-	pen.lineTo(x1, y1);
-	pen.stroke();
-	pen.translate(x1, y1);
-	pen.rotate(Math.atan2(y1 - y0, x1 - x0));
-	pen.fill(new Path2D("M1 0L-8 -4V4Z"));
-	pen.restore();
+/** @param {Context} context @param {number[]} tail @param {number[]} head @param {boolean} dashed */
+export function paintArrow(context, [x0, y0], [x1, y1], dashed) {
+	context.save();
+	context.strokeStyle = COLOURS.ink;
+	context.fillStyle = COLOURS.ink;
+	context.lineWidth = 1.25;
+	context.setLineDash(dashed ? [4, 3] : []);
+	context.beginPath();
+	context.moveTo(x0, y0);
+	context.lineTo(x1, y1);
+	context.stroke();
+	context.translate(x1, y1);
+	context.rotate(Math.atan2(y1 - y0, x1 - x0));
+	context.fill(new Path2D("M1 0L-8 -4V4Z"));
+	context.restore();
 }

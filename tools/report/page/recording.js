@@ -29,15 +29,15 @@ export class Recording {
 		this.unpack(events);
 		this.end = Math.max((metadata.duration ?? 0) * 1000, this.times[this.count - 1] ?? 0, 1);
 
-		// Each of these is in the order of its first events.
+		// Each of these is sorted by starting event.
 		/** @type {Span[]} */
 		this.holds = [];
-		/** @type {Span[]} for a busy lock; or a sleep outside any, as on a condition */
+		/** @type {Span[]} waits for a busy lock, and other sleeps, such as on a condition */
 		this.waits = [];
 		/** @type {Span[]} */
 		this.sleeps = [];
-		/** @type {Stay[]} */
-		this.stays = [];
+		/** @type {QueueEntry[]} */
+		this.queueEntries = [];
 		/** @type {Arrow[]} */
 		this.arrows = [];
 		/** @type {number[]} the steps of a counterexample */

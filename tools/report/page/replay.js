@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-// One pass over the events pairs them into holds, waits, sleeps, stays in a queue and arrows.
+// One pass over the events pairs them into holds, waits, sleeps, queue entries and arrows.
 // Events may have been dropped, so any half of a pair may be missing.
 import { MARKS } from "paint";
 
-/** @typedef {{holds: Span[], wait?: Span, sleep?: Span}} Doing what a lane has open */
+/** @typedef {{holds: Span[], wait?: Span, sleep?: Span}} OpenSpans a lane's unfinished spans */
 
 class Replay {
 	/** @param {Recording} recording */
 	constructor(recording) {
 		this.recording = recording;
 		this.event = 0;
-		/** @type {Map<Lane, Doing>} */
-		this.doings = new Map();
+		/** @type {Map<Lane, OpenSpans>} */
+		this.openByLane = new Map();
 		/** @type {Map<string | undefined, Span>} by id */
 		this.holds = new Map();
 		/** @type {Map<number, Arrow>} by id */
 		this.arrows = new Map();
-		/** @type {{stays: Map<Lane, Stay[]>, since: number}[]} by key */
-		this.queues = recording.keys.map(() => ({ stays: new Map(), since: 0 }));
+		/** @type {{entries: Map<Lane, QueueEntry[]>, since: number}[]} by key */
+		this.queues = recording.keys.map(() => ({ entries: new Map(), since: 0 }));
 	}
 
 	get now() {
@@ -28,21 +28,21 @@ class Replay {
 	 * A lane appears with its first event.
 	 * @param {Lane} lane
 	 */
-	doing(lane) {
-		let doing = this.doings.get(lane);
+	openSpans(lane) {
+		let spans = this.openByLane.get(lane);
 
-		if (!doing) {
-			doing = { holds: [] };
-			this.doings.set(lane, doing);
+		if (!spans) {
+			spans = { holds: [] };
+			this.openByLane.set(lane, spans);
 			lane.row = this.recording.lanes.push(lane) - 1;
 			lane.tracks.running.set(this.now, -1);
 		}
-		return doing;
+		return spans;
 	}
 
 	/** @param {Lane} lane */
 	updateTracks(lane) {
-		const { holds, wait, sleep } = this.doing(lane);
+		const { holds, wait, sleep } = this.openSpans(lane);
 
 		lane.tracks.holding.set(this.now, holds[holds.length - 1]?.lock);
 		lane.tracks.spinning.set(this.now, sleep ? undefined : wait?.lock);
@@ -68,33 +68,33 @@ class Replay {
 		const old = this.holds.get(shape.id);
 
 		if (old) {
-			const doing = this.doing(old.lane);
+			const spans = this.openSpans(old.lane);
 
 			this.close(old);
 			this.holds.delete(shape.id);
-			doing.holds.splice(doing.holds.lastIndexOf(old), 1);
+			spans.holds.splice(spans.holds.lastIndexOf(old), 1);
 			this.updateTracks(old.lane);
 		}
 		if (shape.ph === "b") {
 			const hold = this.open(this.recording.holds, lane, shape);
 
 			this.holds.set(shape.id, hold);
-			this.doing(lane).holds.push(hold);
+			this.openSpans(lane).holds.push(hold);
 		}
 	}
 
 	/** @param {Lane} lane @param {Shape} shape */
 	waitOrSleep(lane, shape) {
-		const doing = this.doing(lane);
+		const spans = this.openSpans(lane);
 
-		doing.sleep = this.close(doing.sleep);
-		if (shape.name === "wait") doing.wait = this.close(doing.wait);
+		spans.sleep = this.close(spans.sleep);
+		if (shape.name === "wait") spans.wait = this.close(spans.wait);
 		if (shape.ph !== "B") return;
 		if (shape.name === "wait") {
-			doing.wait = this.open(this.recording.waits, lane, shape);
+			spans.wait = this.open(this.recording.waits, lane, shape);
 		} else {
-			doing.sleep = this.open(this.recording.sleeps, lane, shape);
-			if (!doing.wait) this.recording.waits.push(doing.sleep);
+			spans.sleep = this.open(this.recording.sleeps, lane, shape);
+			if (!spans.wait) this.recording.waits.push(spans.sleep);
 		}
 	}
 
@@ -117,7 +117,7 @@ class Replay {
 	}
 
 	/**
-	 * A lane can stand in one queue twice, by waiting on a word twice.
+	 * A lane can be in one queue twice, by waiting on a word twice.
 	 * @param {Shape} shape
 	 */
 	queue({ name, args: { key = -1, front = false } }) {
@@ -125,11 +125,11 @@ class Replay {
 		const queue = this.queues[key];
 
 		if (!queue) return;
-		const stays = queue.stays.get(lane) ?? [];
+		const entries = queue.entries.get(lane) ?? [];
 
 		if (name === "enqueue") {
-			if (!queue.stays.size) queue.since = this.event;
-			stays.push({
+			if (!queue.entries.size) queue.since = this.event;
+			entries.push({
 				lane,
 				key,
 				front,
@@ -138,11 +138,11 @@ class Replay {
 				first: this.event,
 				last: this.recording.count,
 			});
-			this.recording.stays.push(stays[stays.length - 1]);
-			queue.stays.set(lane, stays);
+			this.recording.queueEntries.push(entries[entries.length - 1]);
+			queue.entries.set(lane, entries);
 		} else {
-			this.close(stays.shift());
-			if (!stays.length) queue.stays.delete(lane);
+			this.close(entries.shift());
+			if (!entries.length) queue.entries.delete(lane);
 		}
 	}
 

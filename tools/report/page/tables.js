@@ -2,18 +2,18 @@
 // The panels of the two tables.
 import { fit } from "boxes";
 import { drawBuckets } from "buckets";
-import { queuesAt } from "moment";
+import { queuesAt } from "state";
 import { drawTreaps } from "treaps";
-import { counted } from "words";
+import { counted } from "format";
 
 const MAX_KEYS = 100;
 
 /**
- * Of too many keys, those in the chosen lock's slot and the lowest slots.
+ * At most MAX_KEYS queues: those in the chosen lock's slot first, then the lowest slots.
  * @param {Queue[]} queues
  * @param {number} lock
  */
-function fewEnough(queues, lock) {
+function limitKeys(queues, lock) {
 	const chosen = queues.find(queue => queue.key.lock === lock)?.key.slot;
 	/** @param {Queue} queue */
 	const rank = ({ key }) => (key.slot === chosen ? -1 : key.slot);
@@ -68,7 +68,7 @@ export function addTables(view) {
 						.join(" · "),
 				);
 			if (queues.length)
-				figure.append("svg").call(draw, fewEnough(queues, view.lock), view).call(fit);
+				figure.append("svg").call(draw, limitKeys(queues, view.lock), view).call(fit);
 		}
 	});
 }

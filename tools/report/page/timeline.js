@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 // The lanes with what surrounds them: the legend, the axis, the overview and the caption.
 import { GUTTER, Lanes } from "lanes";
-import { BARS, MARKS, paintArrow, paintBar, paintMark, penFor } from "paint";
-import { describeEvent, duration, instant } from "words";
+import { BARS, MARKS, paintArrow, paintBar, paintMark, contextFor } from "paint";
+import { describeEvent, duration, instant } from "format";
 
 /** @param {Recording} recording */
 function drawLegend(recording) {
 	/** @param {string} label */
 	function entry(label) {
 		const item = d3.select("#legend").append("span");
-		const pen = penFor(item.append("canvas").node(), 22, 28);
+		const context = contextFor(item.append("canvas").node(), 22, 28);
 
 		item.append("span").text(label);
-		return pen;
+		return context;
 	}
 
 	for (const bar of BARS) paintBar(entry(bar.activity), bar, 0, 14, 22);
@@ -48,7 +48,7 @@ function drawAxis({ recording, from, to }, x) {
 }
 
 /**
- * The whole recording, as its density of events. Returns what keeps it up to date.
+ * The whole recording, as its density of events. Returns a function that redraws it.
  * @param {View} view
  */
 function addOverview(view) {
@@ -111,13 +111,13 @@ function addOverview(view) {
 }
 
 /** @param {View} view */
-function caption({ recording, time, subject, from, to }) {
+function caption({ recording, time, describedEvent, from, to }) {
 	d3.select("#now b").text(
 		recording.countsSteps
-			? `step ${d3.bisectRight(recording.steps, subject)}`
+			? `step ${d3.bisectRight(recording.steps, describedEvent)}`
 			: instant(time, to, (to - from) / 1e4),
 	);
-	d3.select("#now .event").text(describeEvent(recording, subject));
+	d3.select("#now .event").text(describeEvent(recording, describedEvent));
 }
 
 /** @param {View} view */

@@ -18,7 +18,7 @@ export class Track {
 	}
 
 	/**
-	 * Says what is so from `time` on.
+	 * Sets the lane's activity from `time` on.
 	 * @param {number} time
 	 * @param {number | undefined} lock undefined if the lane is not doing this
 	 */

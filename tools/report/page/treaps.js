@@ -9,10 +9,10 @@ import {
 	drawQueue,
 	queueHeight,
 } from "boxes";
-import { groupBy, toBigInt } from "moment";
+import { groupBy, toBigInt } from "state";
 
 const ROOT_WIDTH = 84;
-const PITCH = KEY_WIDTH * 0.6;
+const SPACING = KEY_WIDTH * 0.6;
 const LEVEL_GAP = 34;
 
 /** @param {Queue} a @param {Queue} b */
@@ -47,7 +47,7 @@ function treapOf(sorted, from = 0, to = sorted.length) {
 }
 
 /**
- * Keys stand from left to right in their order, so that a lone child still shows its side.
+ * Keys are drawn in order from left to right, so that a lone child still shows its side.
  * Returns where the drawing ends.
  * @param {any} svg
  * @param {Queue[]} queues
@@ -63,13 +63,13 @@ function drawTreap(svg, queues, top, lock) {
 	drawPointer(
 		svg,
 		[ROOT_WIDTH, y + BOX_HEIGHT / 2],
-		[left + level[0].rank * PITCH, y + BOX_HEIGHT / 2],
+		[left + level[0].rank * SPACING, y + BOX_HEIGHT / 2],
 	);
 	for (; level.length; level = level.flatMap(node => node.children)) {
 		const below = y + Math.max(...level.map(node => queueHeight(node.queue))) + LEVEL_GAP;
 
 		for (const { queue, rank, children } of level) {
-			const x = left + rank * PITCH;
+			const x = left + rank * SPACING;
 
 			for (const child of children) {
 				const isLeft = child.rank < rank;
@@ -77,7 +77,7 @@ function drawTreap(svg, queues, top, lock) {
 				drawPointer(
 					svg,
 					[isLeft ? x : x + KEY_WIDTH, y + BOX_HEIGHT],
-					[left + child.rank * PITCH + KEY_WIDTH / 2, below - 18],
+					[left + child.rank * SPACING + KEY_WIDTH / 2, below - 18],
 				);
 			}
 			drawNote(svg, `priority ${queue.key.priority ?? 0}`, [x + KEY_WIDTH / 2, y - 5]);

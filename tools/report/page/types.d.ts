@@ -50,7 +50,7 @@ interface Key {
 	lock?: number;
 }
 
-/** An event without its time. */
+/** An event without its time. Events that differ only in time share one shape. */
 interface Shape {
 	/** Added by the page: "B lock wait". A hold's is "b hold" or "e hold", whatever its name. */
 	kind: string;
@@ -83,7 +83,7 @@ interface Shape {
 	};
 }
 
-// What the page makes of it. An event goes by its index, and times are in nanoseconds.
+// What the page computes from it. An event is named by its index, and times are in nanoseconds.
 
 /** From event `first` until event `last`, which is the count of events if it never ends. */
 interface Span {
@@ -94,7 +94,7 @@ interface Span {
 }
 
 /** A waiter's time in a key's queue, which has had waiters ever since event `since`. */
-interface Stay extends Span {
+interface QueueEntry extends Span {
 	key: number;
 	front: boolean;
 	since: number;
@@ -133,7 +133,7 @@ interface Lane {
 	isFiber: boolean;
 	row: number;
 	tracks: Record<Activity, Track>;
-	/** The events that get a sign in the lane. */
+	/** The events that get a marker in the lane. */
 	marks: number[];
 }
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-import { tellingEvent } from "highlights";
+import { representativeEvent } from "highlights";
 
 /** Where the reader is looking. Every figure is drawn from this, and every control changes it. */
 export class View {
 	/** @param {Recording} recording */
 	constructor(recording) {
 		this.recording = recording;
-		/** The stretch of time on show. */
+		/** The visible time range. */
 		this.from = 0;
 		this.to = recording.end;
 		/** The cursor, and the last event up to it or -1. */
@@ -15,7 +15,7 @@ export class View {
 		/** @type {Lane | undefined} */
 		this.lane = recording.lanes[0];
 		this.lock = 0;
-		/** @type {Span | undefined} the wait that is pointed out */
+		/** @type {Span | undefined} the selected wait */
 		this.wait = undefined;
 		/** @type {(() => void)[]} */
 		this.painters = [];
@@ -42,7 +42,7 @@ export class View {
 		this.changed();
 	}
 
-	/** @param {number} factor above 1 to zoom in @param {number} pivot the time that stays put */
+	/** @param {number} factor above 1 to zoom in @param {number} pivot the time that does not move */
 	zoom(factor, pivot = Math.max(this.from, Math.min(this.time, this.to))) {
 		this.show(pivot - (pivot - this.from) / factor, pivot + (this.to - pivot) / factor);
 	}
@@ -58,7 +58,7 @@ export class View {
 	}
 
 	/**
-	 * Goes to an event, its lane and its lock. A step goes with all that it causes.
+	 * Goes to an event, its lane and its lock. For a step, this includes the events that it causes.
 	 * @param {number} event
 	 */
 	visit(event) {
@@ -84,8 +84,8 @@ export class View {
 		return Math.min(recording.eventAt(recording.time(step)), next - 1);
 	}
 
-	/** The event to speak of: in a counterexample, the last step. @returns {number} */
-	get subject() {
+	/** The event that the caption describes: in a counterexample, the last step. @returns {number} */
+	get describedEvent() {
 		const { steps } = this.recording;
 
 		return steps.length ? (steps[d3.bisectRight(steps, this.event) - 1] ?? -1) : this.event;
@@ -96,7 +96,7 @@ export class View {
 		const { recording } = this;
 
 		for (
-			let event = this.subject + direction;
+			let event = this.describedEvent + direction;
 			event >= 0 && event < recording.count;
 			event += direction
 		) {
@@ -111,7 +111,7 @@ export class View {
 	}
 
 	/** @param {Span} wait */
-	pointOut(wait) {
+	selectWait(wait) {
 		const margin = this.recording.length(wait) / 8;
 
 		this.wait = wait;
@@ -119,7 +119,7 @@ export class View {
 			this.recording.time(wait.first) - margin,
 			this.recording.time(wait.last) + margin,
 		);
-		this.visit(tellingEvent(this.recording, wait));
+		this.visit(representativeEvent(this.recording, wait));
 		this.lane = wait.lane;
 	}
 }

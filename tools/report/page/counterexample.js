@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-// A counterexample: its steps as a story, beside the source line of each.
+// A counterexample: the list of its steps, beside the source line of each.
 
 /**
  * Scrolls a list, and not the page, to one of its items.
@@ -28,7 +28,7 @@ function drawSteps(view) {
 		const lane = recording.laneOf(step);
 		// Each thread has its own margin, so that a switch between them stands out.
 		const item = d3
-			.select("#story ol")
+			.select("#steps ol")
 			.append("li")
 			.classed("fault", Boolean(fault))
 			.style("padding-left", `${0.4 + 2 * Math.min(lane.row, 4)}em`)
@@ -47,12 +47,12 @@ function drawSteps(view) {
  * The file of the last step that has one, with each thread beside its line.
  * @param {View} view
  */
-function drawSource({ recording, subject }) {
+function drawSource({ recording, describedEvent }) {
 	const sources = new Map(Object.entries(recording.metadata.sources ?? {}));
 	const placed = recording.steps.filter(step =>
 		sources.has(recording.shape(step).args.file ?? ""),
 	);
-	const past = placed.filter(step => step <= subject);
+	const past = placed.filter(step => step <= describedEvent);
 	const current = past[past.length - 1] ?? placed[0];
 	const list = d3.select("#source ol");
 
@@ -73,15 +73,15 @@ function drawSource({ recording, subject }) {
 				.append("b")
 				.text(`◀ ${lane.name}`);
 	}
-	reveal(list.node(), line - 1, current === subject);
+	reveal(list.node(), line - 1, current === describedEvent);
 }
 
 /** @param {View} view */
-export function addStory(view) {
-	d3.select("#story").property("hidden", false);
+export function addCounterexample(view) {
+	d3.select("#steps").property("hidden", false);
 	drawSteps(view);
 	view.painters.push(() => {
 		drawSource(view);
-		reveal(d3.select("#story ol").node(), view.recording.steps.indexOf(view.subject));
+		reveal(d3.select("#steps ol").node(), view.recording.steps.indexOf(view.describedEvent));
 	});
 }

@@ -70,7 +70,7 @@ const DEQUEUE_REASONS = new Map([
 ]);
 
 /**
- * What the event's lane does, as a predicate.
+ * What the event's lane does, as a sentence without its subject.
  * @param {Recording} recording
  * @param {number} event
  */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-// What is so just after an event.
+// The state of the locks and tables just after an event.
 
 /**
  * @template {Span} T
@@ -42,7 +42,7 @@ export function queuesAt(recording, event) {
 	/** @type {Map<number, Queue>} */
 	const queues = new Map();
 
-	for (const { key, lane, front, since } of openAt(recording.stays, event)) {
+	for (const { key, lane, front, since } of openAt(recording.queueEntries, event)) {
 		const queue = queues.get(key) ?? { key: recording.keys[key], waiters: [], since };
 
 		queues.set(key, queue);
