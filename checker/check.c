@@ -21,7 +21,7 @@ enum {
 	OPTION_THREADS,
 	OPTION_ROUNDS,
 	OPTION_PREEMPTIONS,
-	OPTION_SURPRISES,
+	OPTION_SPURIOUS,
 	OPTION_STALE_READS
 };
 
@@ -29,7 +29,7 @@ static const struct argp_option option_list[] = {
 	{ "measure", OPTION_MEASURE, NULL, 0,
 	  "After a pass, count kernel entries, spins and overtaking", 1 },
 	{ "json", OPTION_JSON, NULL, 0, "Print the verdict as one JSON object", 1 },
-	{ "record", OPTION_RECORD, "FILE", 0, "Write a fault's story as a recording", 1 },
+	{ "record", OPTION_RECORD, "FILE", 0, "Write the counterexample as a recording", 1 },
 	{ "replay", OPTION_REPLAY, "SCHEDULE", 0, "Run only the schedule that a fault printed", 1 },
 	{ "never-freed", OPTION_NEVER_FREED, NULL, 0,
 	  "Let unlock() use the lock after releasing it", 1 },
@@ -42,10 +42,10 @@ static const struct argp_option option_list[] = {
 	{ NULL, 0, NULL, 0, "Any of these adds one more search, with these bounds:", 2 },
 	{ "threads", OPTION_THREADS, "N", 0, "Threads (3); no other search uses more", 2 },
 	{ "rounds", OPTION_ROUNDS, "N", 0, "Times that each takes the lock (1)", 2 },
-	{ "preemptions", OPTION_PREEMPTIONS, "N", 0, "Switches from a thread that could go on (2)",
-	  2 },
-	{ "surprises", OPTION_SURPRISES, "N", 0,
-	  "Spurious wakeups, signals, timeouts, clock jumps and weak failures (1)", 2 },
+	{ "preemptions", OPTION_PREEMPTIONS, "N", 0,
+	  "Switches from a thread that could continue (2)", 2 },
+	{ "surprises", OPTION_SPURIOUS, "N", 0,
+	  "Spurious events: wakeups, signals, timeouts, clock jumps and weak failures (1)", 2 },
 	{ "stale-reads", OPTION_STALE_READS, "N", 0, "Loads that miss a newer value (1)", 2 },
 	{ 0 },
 };
@@ -67,8 +67,8 @@ static error_t parse_bound(int key, const char *arg, struct argp_state *state)
 		extra->rounds = command_number(state, "--rounds", arg, 1, 100);
 	} else if (key == OPTION_PREEMPTIONS) {
 		extra->preemptions = command_number(state, "--preemptions", arg, 0, 100);
-	} else if (key == OPTION_SURPRISES) {
-		extra->surprises = command_number(state, "--surprises", arg, 0, 100);
+	} else if (key == OPTION_SPURIOUS) {
+		extra->spurious = command_number(state, "--surprises", arg, 0, 100);
 	} else {
 		extra->stale_reads = command_number(state, "--stale-reads", arg, 0, 100);
 	}
@@ -88,8 +88,8 @@ static void add_compiler_arg(struct argp_state *state, int letter, const char *v
 	options->compiler_args[count] = text("-%c%s", letter, value);
 }
 
-/* "--record *.c" must not cost anyone a source. A recording is a JSON object. */
-static bool holds_other_work(const char *path)
+/* "--record *.c" must not overwrite a source file. A recording starts with '{'. */
+static bool is_other_file(const char *path)
 {
 	struct stat status;
 
@@ -111,7 +111,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case OPTION_RECORD:
 		options->recording = arg;
-		if (holds_other_work(arg))
+		if (is_other_file(arg))
 			argp_error(state, "--record would overwrite %s, which is not a recording",
 				   arg);
 		return 0;
@@ -166,15 +166,16 @@ static struct report *share_report(const char *path)
 /* The code under test shared the explorer's memory, and may have written anywhere. */
 static bool is_sane(const struct report *report)
 {
-	const struct counterexample *found = &report->found;
+	const struct counterexample *result = &report->found;
 	bool sane = report->searches <= SEARCHES_MAX && report->measures.waiting < WAITING_KINDS &&
-		    found->fault < FAULT_COUNT && found->length <= EVENTS_MAX &&
-		    found->schedule.length <= DEPARTURES_MAX && found->culprit < THREADS_MAX &&
-		    found->schedule.bounds.threads <= THREADS_MAX;
+		    result->fault < FAULT_COUNT && result->length <= EVENTS_MAX &&
+		    result->schedule.length <= DEVIATIONS_MAX &&
+		    result->last_thread < THREADS_MAX &&
+		    result->schedule.bounds.threads <= THREADS_MAX;
 
-	for (uint32_t i = 0; sane && i < found->length; i++)
-		sane = found->events[i].kind < EVENT_KINDS && found->events[i].size <= 8 &&
-		       found->events[i].thread < THREADS_MAX;
+	for (uint32_t i = 0; sane && i < result->length; i++)
+		sane = result->events[i].kind < EVENT_KINDS && result->events[i].size <= 8 &&
+		       result->events[i].thread < THREADS_MAX;
 	return sane;
 }
 
@@ -190,7 +191,7 @@ static const struct report *explore(const struct check_options *options, const c
 	status = run_limited((const char *const[]){ program, path, NULL }, "/dev/null",
 			     options->time_limit);
 
-	/* A lesser fault stands, though the search for a worse one did not finish. */
+	/* Report a minor fault even if the search for a serious one did not finish. */
 	if (is_sane(report) && (report->finished || report->found.fault))
 		return report;
 	if (*report->problem)
@@ -224,7 +225,7 @@ static int check_main(int argc, char **argv)
 		.request.threads_max = THREADS_MAX,
 	};
 	const struct report *report;
-	const struct story *story;
+	const struct diagnosis *diagnosis;
 	const char *program;
 
 	command_failure = EXIT_UNCHECKED;
@@ -237,10 +238,10 @@ static int check_main(int argc, char **argv)
 		return verdict_passed(report);
 
 	symbols_open(program);
-	story = story_of(&report->found);
+	diagnosis = diagnose(&report->found);
 	if (options.recording)
-		record_counterexample(options.recording, &report->found, story);
-	return verdict_fault(story);
+		record_counterexample(options.recording, diagnosis);
+	return verdict_fault(diagnosis);
 }
 
 DEFINE_COMMAND("check", check_main, "Search a lock's interleavings for a fault")

@@ -32,20 +32,20 @@ struct check_options {
 
 /* A line of source. @file is NULL if there is none. */
 struct place {
-	const char *file; /* as it can be opened */
+	const char *file; /* a path that can be opened */
 	int line;
-	bool library; /* not in the file under test, nor in what that includes from its own folder */
+	bool library; /* outside the file under test and its own headers */
 };
 
-struct story {
+struct diagnosis {
 	const char *fault, *title;
 	char *explanation;
 	char *schedule;
 	size_t length;
-	struct story_line {
+	struct step_line {
 		const struct event *event;
 		struct place place;
-		char *text; /* follows the thread's name */
+		char *text; /* printed after the thread's name */
 	} lines[EVENTS_MAX];
 };
 
@@ -59,15 +59,18 @@ static inline int run_limited(const char *const argv[], const char *log, long cp
 	return child_run(argv, (struct child_options){ log, true, cpu_seconds });
 }
 
-/* compile.c, screen.c */
+/* compile.c, allowed_code.c */
 const char *compile_explorer(struct check_options *given);
-void screen_assembly(const char *from, const char *to);
-bool screen_calls(const char *object);
-const char *screen_wrap_option(void);
+void filter_assembly(const char *from, const char *to);
+bool check_calls(const char *object);
+const char *wrap_option(void);
 
 /* schedule.c */
 char *schedule_format(const struct schedule *schedule);
 bool schedule_parse(const char *string, struct schedule *schedule);
+
+/* The counterexample that diagnose() was given. The functions below describe it. */
+extern const struct counterexample *found;
 
 /* symbols.c, names.c */
 void symbols_open(const char *program);
@@ -75,25 +78,23 @@ struct place symbols_place(const uint64_t frames[FRAMES_MAX]);
 bool symbols_variable(uint64_t address, bool thread_local, Dwarf_Die *variable, uint64_t *offset);
 bool symbols_structure(uint64_t size, Dwarf_Die *structure);
 bool symbols_type(Dwarf_Die *die, Dwarf_Die *type);
-bool has_name(const struct counterexample *found, uint64_t address);
-char *name_of_word(const struct counterexample *found, uint64_t address, unsigned int size);
-char *name_of_value(const struct counterexample *found, const struct event *event, uint64_t value);
+bool has_name(uint64_t address);
+char *name_of_word(uint64_t address, unsigned int size);
+char *name_of_value(const struct event *event, uint64_t value);
 char *text_of_threads(unsigned int set);
 
-/* story.c, explain.c */
-const struct story *story_of(const struct counterexample *counterexample);
+/* counterexample.c, explain.c */
+const struct diagnosis *diagnose(const struct counterexample *counterexample);
 const char *order_name(unsigned int order);
-void explain(const struct counterexample *counterexample, struct story *told);
+void explain(struct diagnosis *result);
 
 /* verdict.c */
 void verdict_prepare(const struct check_options *given);
-void verdict_unchecked(const char *reason, const char *message, const char *details)
-	__attribute__((noreturn));
+_Noreturn void verdict_unchecked(const char *reason, const char *message, const char *details);
 int verdict_passed(const struct report *report);
-int verdict_fault(const struct story *story);
+int verdict_fault(const struct diagnosis *diagnosis);
 
 /* recording.c */
-void record_counterexample(const char *path, const struct counterexample *counterexample,
-			   const struct story *story);
+void record_counterexample(const char *path, const struct diagnosis *diagnosis);
 
 #endif /* CHECK_CHECK_H */

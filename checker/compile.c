@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* From the file under test to an explorer: compile, screen, and link with the kit. */
+/* Build the explorer: compile the file under test, check what it uses, and link the runtime. */
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,10 +14,10 @@
 #define ARGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 static const struct check_options *options;
-static const char *kit, *source;
+static const char *runtime, *source;
 static bool is_clang;
 
-static const char *find_kit(void)
+static const char *find_runtime(void)
 {
 	const char *folder = text("%s/lib/tutex/check", command_prefix());
 
@@ -38,7 +38,7 @@ static const char *read_source(void)
 	return contents;
 }
 
-/* A copy of the file with @ending after it, whose lines go by their true name and numbers. */
+/* Copy the file and append @ending. #line keeps the original name and line numbers. */
 static const char *write_copy(const char *ending)
 {
 	const char *path = scratch_path("tutex-check-copy.c");
@@ -55,7 +55,7 @@ static const char *write_copy(const char *ending)
 	return path;
 }
 
-/* The scratch folder's name would make each run's output differ. */
+/* Remove the scratch folder's name, which differs in every run. */
 static char *compiler_log(void)
 {
 	return text_without(text_of_file(scratch_path("log"), LOG_MAX, NULL) ?: "",
@@ -84,7 +84,7 @@ static bool run_compiler(const char *const *const lists[])
 
 static bool compiles_with(const char *ending)
 {
-	/* Unoptimised, every access in the source is made, and made on its own line. */
+	/* At -O0 every access in the source is really made, and has its own line number. */
 	const char *const *common =
 		ARGS("-std=gnu11", "-O0", "-gdwarf-4", "-fsanitize=thread",
 		     "-fsanitize-coverage=trace-pc", "-fno-builtin", "-U_FORTIFY_SOURCE",
@@ -97,8 +97,8 @@ static bool compiles_with(const char *ending)
 
 	return RUN_COMPILER(common, is_clang ? clang : gcc, options->compiler_args,
 			    ARGS("-iquote", dirname(text("%s", options->file)), "-I",
-				 text("%s/include", kit), "-idirafter", text("%s/..", kit),
-				 "-include", text("%s/prelude.h", kit), "-S", "-o",
+				 text("%s/include", runtime), "-idirafter", text("%s/..", runtime),
+				 "-include", text("%s/prelude.h", runtime), "-S", "-o",
 				 scratch_path("raw.s"), write_copy(ending)));
 }
 
@@ -109,7 +109,7 @@ static bool compiles_with(const char *ending)
 	HAS_SIGNATURE(lock) \
 	HAS_SIGNATURE(unlock) "\n#define CHECK_DEFINE_SUBJECT\n#include <check/subject.h>"
 
-static void __attribute__((noreturn)) diagnose(void)
+static void __attribute__((noreturn)) explain_compile_error(void)
 {
 	static const char *const needs[][2] = {
 		{ "char __check_probe[sizeof(struct lock)];", "struct lock" },
@@ -135,7 +135,7 @@ const char *compile_explorer(struct check_options *given)
 
 	options = given;
 	source = read_source();
-	kit = find_kit();
+	runtime = find_runtime();
 	if (!RUN_COMPILER(ARGS("--version")))
 		verdict_unchecked("system",
 				  "there is no C compiler: install gcc or clang, or set CC",
@@ -143,17 +143,17 @@ const char *compile_explorer(struct check_options *given)
 	is_clang = strstr(compiler_log(), "clang");
 
 	if (!compiles_with(SUBJECT))
-		diagnose();
-	screen_assembly(scratch_path("raw.s"), assembly);
+		explain_compile_error();
+	filter_assembly(scratch_path("raw.s"), assembly);
 
-	/* A link of the file alone, so that only its own calls are sent to the stand-ins. */
-	if (!RUN_COMPILER(ARGS("-r", "-nostdlib", screen_wrap_option(), "-o", object, assembly)))
+	/* Link the file alone first, so that --wrap redirects only its own calls. */
+	if (!RUN_COMPILER(ARGS("-r", "-nostdlib", wrap_option(), "-o", object, assembly)))
 		verdict_unchecked("compile", "it does not assemble", compiler_log());
-	given->request.symmetric = screen_calls(object);
+	given->request.symmetric = check_calls(object);
 
 	/* At a fixed address, so that even a hash of a pointer is the same in every run. */
 	if (!RUN_COMPILER(ARGS("-no-pie", "-pthread", "-o", program, object,
-			       text("%s/explorer.o", kit), text("%s/libtutex.a", kit),
+			       text("%s/explorer.o", runtime), text("%s/libtutex.a", runtime),
 			       "-Wl,-z,now,--wrap=tutex_syscall,--wrap=tutex_die,--wrap=mmap",
 			       "-Wl,--wrap=clock_gettime,--wrap=sched_getaffinity")))
 		verdict_unchecked("compile", "it does not link", compiler_log());

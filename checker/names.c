@@ -94,7 +94,7 @@ static bool within(const struct region *region, uint64_t address)
 	return address - region->start < region->size;
 }
 
-static bool on_a_stack(const struct counterexample *found, uint64_t address)
+static bool on_a_stack(uint64_t address)
 {
 	for (unsigned int i = 0; i < THREADS_MAX; i++)
 		if (within(&found->stacks[i], address))
@@ -113,11 +113,10 @@ static bool find_variable(uint64_t address, bool thread_local, struct part *part
 	return true;
 }
 
-static struct part whole_at(const struct counterexample *found, uint64_t address);
+static struct part whole_at(uint64_t address);
 
-/* A local variable goes by the type of the first pointer to it that was stored. */
-static struct part local_at(const struct counterexample *found, unsigned int thread,
-			    uint64_t address)
+/* A local variable is named after the type of the first stored pointer to it. */
+static struct part local_at(unsigned int thread, uint64_t address)
 {
 	const struct region *stack = &found->stacks[thread];
 
@@ -126,9 +125,9 @@ static struct part local_at(const struct counterexample *found, unsigned int thr
 		struct part pointer, part = { .typed = true, .offset = address - event->after };
 
 		if (event->kind > EVENT_UPDATE || event->size != sizeof(void *) ||
-		    !within(stack, event->after) || on_a_stack(found, event->address))
+		    !within(stack, event->after) || on_a_stack(event->address))
 			continue;
-		pointer = narrow(whole_at(found, event->address), event->size);
+		pointer = narrow(whole_at(event->address), event->size);
 		if (!pointer.typed || dwarf_tag(&pointer.type) != DW_TAG_pointer_type ||
 		    !symbols_type(&pointer.type, &part.type) || part.offset >= size_of(&part.type))
 			continue;
@@ -141,7 +140,7 @@ static struct part local_at(const struct counterexample *found, unsigned int thr
 }
 
 /* The variable or block that holds @address. It has no name if there is none. */
-static struct part whole_at(const struct counterexample *found, uint64_t address)
+static struct part whole_at(uint64_t address)
 {
 	struct part part = { 0 };
 
@@ -149,7 +148,7 @@ static struct part whole_at(const struct counterexample *found, uint64_t address
 		const struct region *locals = &found->locals[i];
 
 		if (within(&found->stacks[i], address))
-			return local_at(found, i, address);
+			return local_at(i, address);
 		if (within(locals, address) &&
 		    find_variable(address - locals->start, true, &part)) {
 			part.name = text("%c's %s", thread_name(i), part.name);
@@ -167,10 +166,10 @@ static struct part whole_at(const struct counterexample *found, uint64_t address
 		return part;
 	}
 
-	if (find_variable(address, false, &part) && !strcmp(part.name, "__check_island")) {
+	if (find_variable(address, false, &part) && !strcmp(part.name, "__check_padded")) {
 		if (!within(&found->lock, address))
 			return (struct part){ 0 };
-		/* Start from the lock, not from what subject.h wraps it in. */
+		/* Name it relative to the lock, without the padding that subject.h adds. */
 		part.offset = found->lock.start - (address - part.offset);
 		part = narrow(part, 0);
 		part.name = "";
@@ -179,25 +178,25 @@ static struct part whole_at(const struct counterexample *found, uint64_t address
 	return part;
 }
 
-static char *spell(struct part part)
+static char *name_of_part(struct part part)
 {
 	const char *name = *part.name ? part.name : "the lock";
 
 	return part.offset ? text("%s+%" PRIu64, name, part.offset) : text("%s", name);
 }
 
-bool has_name(const struct counterexample *found, uint64_t address)
+bool has_name(uint64_t address)
 {
-	return whole_at(found, address).name;
+	return whole_at(address).name;
 }
 
-char *name_of_word(const struct counterexample *found, uint64_t address, unsigned int size)
+char *name_of_word(uint64_t address, unsigned int size)
 {
-	struct part part = whole_at(found, address);
+	struct part part = whole_at(address);
 
 	if (!part.name)
 		return address ? "some memory" : "NULL";
-	return spell(narrow(part, size));
+	return name_of_part(narrow(part, size));
 }
 
 static const char *enumerator(Dwarf_Die *type, uint64_t value)
@@ -210,11 +209,11 @@ static const char *enumerator(Dwarf_Die *type, uint64_t value)
 	return NULL;
 }
 
-/* @value as the word of @event would hold it. */
-char *name_of_value(const struct counterexample *found, const struct event *event, uint64_t value)
+/* Format @value by the type of the word that @event accesses. */
+char *name_of_value(const struct event *event, uint64_t value)
 {
 	unsigned int spare = 64 - 8 * (event->size ?: 8);
-	struct part part = whole_at(found, event->address);
+	struct part part = whole_at(event->address);
 	int64_t extended = (int64_t)(value << spare) >> spare;
 	int tag;
 
@@ -223,8 +222,8 @@ char *name_of_value(const struct counterexample *found, const struct event *even
 		part = narrow(part, event->size);
 	tag = part.typed ? dwarf_tag(&part.type) : 0;
 
-	if (!spare && has_name(found, value))
-		return text("&%s", name_of_word(found, value, 0));
+	if (!spare && has_name(value))
+		return text("&%s", name_of_word(value, 0));
 	if (tag == DW_TAG_pointer_type)
 		return value ? "a wild pointer" : "NULL";
 	if (tag == DW_TAG_enumeration_type && enumerator(&part.type, value))

@@ -37,7 +37,7 @@ void check_read_unlock(struct lock *lock);
 #define __sync_bool_compare_and_swap(...) __check_fenced(__sync_bool_compare_and_swap(__VA_ARGS__))
 #define __sync_val_compare_and_swap(...) __check_fenced(__sync_val_compare_and_swap(__VA_ARGS__))
 
-/* GCC takes a 0 or a NULL for the address of the expected value without a word. */
+/* GCC silently accepts 0 or NULL as the address of the expected value. */
 #define __check_is_address(x) \
 	_Generic(x, int : 0, unsigned int : 0, void * : !__builtin_constant_p(x), default : 1)
 

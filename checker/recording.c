@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A counterexample as a recording. Each step takes one microsecond, and the only lock has index 0. */
+/* A counterexample as a recording. A step takes one microsecond, and the only lock has index 0. */
 #include <inttypes.h>
 
 #include "../tools/lib/array.h"
@@ -15,7 +15,6 @@ struct lane {
 	size_t key; /* that it sleeps on */
 };
 
-static const struct counterexample *found;
 static struct lane lanes[THREADS_MAX];
 static json_t *keys, *sources;
 static size_t step;
@@ -46,8 +45,8 @@ static void end_wait(struct lane *lane, const char *result)
 static size_t key_of(uint64_t address, const char *table)
 {
 	json_t *key = json_pack("{s:o, s:s, s:i, s:s, s:s, s:i, s:i}", "name",
-				command_json_text(name_of_word(found, address, sizeof(uint32_t))),
-				"table", table, "slot", 0, "space", "0x1", "offset",
+				command_json_text(name_of_word(address, sizeof(uint32_t))), "table",
+				table, "slot", 0, "space", "0x1", "offset",
 				text("0x%" PRIx64, address), "priority", 0, "lock", 0);
 	size_t index = 0;
 
@@ -150,7 +149,7 @@ static json_t *add_source(const char *path)
 	return name;
 }
 
-static void record_step(const struct story_line *line, bool last)
+static void record_step(const struct step_line *line, bool last)
 {
 	const struct event *event = line->event;
 	struct lane *lane = &lanes[event->thread];
@@ -167,35 +166,33 @@ static void record_step(const struct story_line *line, bool last)
 	record_effects(lane, event);
 }
 
-static json_t *metadata_of(const struct story *story)
+static json_t *metadata_of(const struct diagnosis *diagnosis)
 {
 	json_t *lock = json_pack("{s:s, s:s, s:i, s:s}", "name", "lock", "kind", "word", "pid", PID,
 				 "address", text("0x%" PRIx64, found->lock.start));
-	json_t *verdict = json_pack("{s:s, s:o}", "fault", story->fault, "text",
-				    command_json_text(story->explanation));
+	json_t *verdict = json_pack("{s:s, s:o}", "fault", diagnosis->fault, "text",
+				    command_json_text(diagnosis->explanation));
 
 	return json_pack("{s:i, s:s, s:s, s:i, s:[o], s:o, s:o, s:o}", "format", RECORDING_FORMAT,
 			 "source", "check", "clock", "steps", "duration", (int)step, "locks", lock,
 			 "keys", keys, "verdict", verdict, "sources", sources);
 }
 
-void record_counterexample(const char *path, const struct counterexample *counterexample,
-			   const struct story *story)
+void record_counterexample(const char *path, const struct diagnosis *diagnosis)
 {
 	FILE *file = fopen(path, "we");
 	struct recording recording;
 
 	if (!file)
 		command_fail("cannot write %s: %m", path);
-	found = counterexample;
 	keys = json_array();
 	sources = json_object();
 	for (unsigned int i = 0; i < THREADS_MAX; i++)
 		lanes[i].id = (struct recording_lane){ PID, PID + 1 + i };
-	for (step = 1; step <= story->length; step++)
-		record_step(&story->lines[step - 1], step == story->length);
+	for (step = 1; step <= diagnosis->length; step++)
+		record_step(&diagnosis->lines[step - 1], step == diagnosis->length);
 
-	recording = recording_begin(file, metadata_of(story));
+	recording = recording_begin(file, metadata_of(diagnosis));
 	recording_name_process(&recording, &lanes[0].id, "tutex check");
 	for (unsigned int i = 0; i < found->schedule.bounds.threads; i++)
 		recording_name_lane(&recording, &lanes[i].id, text("%c", thread_name(i)), false);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * What the command asks of the explorer, and what it learns. The explorer is a
- * program of its own, made of runtime/ and the file under test. The two share
- * one struct report, in a mapped file.
+ * The request that the command sends to the explorer, and the results. The explorer is a separate
+ * program, built from runtime/ and the file under test. The two share one struct report, in a
+ * mapped file.
  */
 #ifndef CHECK_REPORT_H
 #define CHECK_REPORT_H
@@ -15,7 +15,7 @@
 #define EVENTS_MAX 1024
 #define FRAMES_MAX 20
 #define BLOCKS_MAX 64
-#define DEPARTURES_MAX 128
+#define DEVIATIONS_MAX 128
 #define OVERTAKES_MAX 200
 #define UPDATES_MAX 200
 
@@ -23,39 +23,39 @@ struct bounds {
 	uint32_t threads;
 	uint32_t rounds; /* how often each thread may take the lock */
 	uint32_t preemptions;
-	uint32_t surprises; /* spurious wakeups, signals, timeouts, clock jumps, weak failures */
-	uint32_t stale_reads; /* and stores that are overwritten by an earlier one */
+	uint32_t spurious; /* spurious wakeups, signals, timeouts, clock jumps, weak failures */
+	uint32_t stale_reads; /* also counts stores that an earlier store overwrites */
 };
 
-/* A fixed way of scheduling, in place of a search. */
-enum script {
-	SCRIPT_NONE,
-	SCRIPT_ALONE,
-	SCRIPT_STALL,
-	SCRIPT_LOCKSTEP,
-	SCRIPT_BARGE,
-	SCRIPT_COUNT
+/* A fixed scheduling policy, used instead of a search. */
+enum scenario {
+	SCENARIO_NONE,
+	SCENARIO_ALONE,
+	SCENARIO_STALL,
+	SCENARIO_LOCKSTEP,
+	SCENARIO_BARGE,
+	SCENARIO_COUNT
 };
 
-/* One execution: the choices, by their number, in which it departs from the default. */
+/* One execution, as the list of choices at which it deviates from the default option. */
 struct schedule {
 	struct bounds bounds;
-	uint32_t script;
-	uint32_t lenient; /* lesser faults are passed over */
+	uint32_t scenario;
+	uint32_t ignore_minor; /* continue after a minor fault */
 	uint32_t length;
-	struct departure {
+	struct deviation {
 		uint32_t choice, option;
-	} departures[DEPARTURES_MAX];
+	} deviations[DEVIATIONS_MAX];
 };
 
 enum fault {
 	FAULT_NONE,
-	/* The lesser faults. An execution can go on after one, and may come to worse. */
+	/* Minor faults. An execution can continue after one, and may reach a serious one. */
 	FAULT_WEAK_ORDER,
 	FAULT_DATA_RACE,
 	FAULT_USE_AFTER_RELEASE,
 	FAULT_USE_AFTER_FREE,
-	/* The rest. */
+	/* Serious faults. */
 	FAULT_TWO_HOLDERS,
 	FAULT_LOST_WAKEUP,
 	FAULT_DEADLOCK,
@@ -66,7 +66,7 @@ enum fault {
 };
 
 enum event_kind {
-	/* These find @before at @address, and leave @after. */
+	/* Accesses: @address held @before, and then holds @after. */
 	EVENT_READ,
 	EVENT_WRITE,
 	EVENT_UPDATE,
@@ -78,8 +78,8 @@ enum event_kind {
 	EVENT_FENCE,
 
 	/* The kernel. */
-	EVENT_SLEEP, /* @after is what the word held at the very end */
-	EVENT_REFUSED, /* @after is what it expected */
+	EVENT_SLEEP, /* @after is the word's value when the execution ended */
+	EVENT_MISMATCH, /* @after is what it expected */
 	EVENT_RESUME, /* @after is an enum wakeup */
 	EVENT_WAKE, /* @after is a set of threads */
 	EVENT_REQUEUE, /* the same, moved to the address @before */
@@ -89,7 +89,7 @@ enum event_kind {
 	EVENT_HAND_UNIT, /* as EVENT_WAKE */
 	EVENT_CLOCK_JUMP,
 
-	/* The test around the lock. */
+	/* The test harness. */
 	EVENT_CALL, /* @after is an enum role */
 	EVENT_ENTER, /* the same */
 	EVENT_GIVE_UP,
@@ -118,7 +118,7 @@ enum role {
 	ROLE_READ
 };
 
-/* After the __ATOMIC_ orders. */
+/* More values for event.order, after the __ATOMIC_ constants. */
 enum {
 	ORDER_VOLATILE = __ATOMIC_SEQ_CST + 1,
 	ORDER_PLAIN
@@ -148,9 +148,9 @@ enum ending {
 struct counterexample {
 	uint32_t fault;
 	struct schedule schedule;
-	uint32_t culprit; /* the thread that ran last */
-	int32_t rival; /* the earlier event with which the last one clashes */
-	uint32_t lacks_acquire; /* of a weak order: the release was there to be had */
+	uint32_t last_thread; /* the thread that ran last */
+	int32_t conflict; /* the earlier event that conflicts with the last one */
+	uint32_t lacks_acquire; /* for FAULT_WEAK_ORDER: the release is there, the acquire is not */
 	uint32_t endings[THREADS_MAX];
 	char message[256]; /* of a crash */
 	struct region lock, stacks[THREADS_MAX], locals[THREADS_MAX], blocks[BLOCKS_MAX];
@@ -170,7 +170,7 @@ struct measures {
 	uint32_t waiting; /* while the owner is stalled */
 	uint32_t spins; /* turns of a loop before the first sleep */
 	uint32_t updates; /* read-modify-writes that the waiter tried, up to UPDATES_MAX */
-	uint32_t overtakes; /* OVERTAKES_MAX: no end was seen */
+	uint32_t overtakes; /* OVERTAKES_MAX means that no bound was found */
 };
 
 struct request {

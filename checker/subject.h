@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* How the explorer reaches the file that it checks. */
+/* The explorer's interface to the file under test. */
 #ifndef CHECK_SUBJECT_H
 #define CHECK_SUBJECT_H
 
 struct lock;
 
-/* Bytes on each side of the lock that belong to nobody. */
-#define CHECK_MOAT 256
+/* Unused bytes on each side of the lock, to catch accesses that are out of bounds. */
+#define CHECK_REDZONE 256
 
 struct check_subject {
 	struct lock *lock;
@@ -27,13 +27,13 @@ extern const struct check_subject __check_subject;
 _Static_assert(CHECK_THREADS >= 2, "CHECK_THREADS must be at least 2");
 
 static struct {
-	char before[CHECK_MOAT];
+	char before[CHECK_REDZONE];
 	struct lock lock;
-	char after[CHECK_MOAT];
-} __check_island;
+	char after[CHECK_REDZONE];
+} __check_padded;
 
 const struct check_subject __check_subject = {
-	&__check_island.lock, sizeof(struct lock), lock, unlock, CHECK_THREADS,
+	&__check_padded.lock, sizeof(struct lock), lock, unlock, CHECK_THREADS,
 };
 #endif
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Questions for the explorer's debugging information. Only code that a story may name has any. */
+/* Lookups in the explorer's DWARF data. Only code that may appear in a counterexample has any. */
 #include <dwarf.h>
 
 #include "../tools/lib/symtab.h"
@@ -105,7 +105,7 @@ bool symbols_variable(uint64_t address, bool thread_local, Dwarf_Die *variable, 
 	return query.matches;
 }
 
-/* Is it a structure of the size asked for, that a pointer points at? */
+/* Is @die a pointer to a structure of the size that @query asks for? */
 static bool points_at_size(Dwarf_Die *die, struct query *query)
 {
 	Dwarf_Die target, known;
@@ -119,7 +119,7 @@ static bool points_at_size(Dwarf_Die *die, struct query *query)
 		 known.addr == target.addr);
 }
 
-/* A guess at what was allocated: the only structure of that size in the first file to have any. */
+/* Guess the type of a heap block: the only structure of that size, in the first file with one. */
 bool symbols_structure(uint64_t size, Dwarf_Die *structure)
 {
 	struct query query = { .number = size };

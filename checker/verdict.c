@@ -34,7 +34,7 @@ static void print_json(const char *verdict, json_t *fields)
 	command_print_json(object);
 }
 
-/* @reason is one word for programs, @message a clause for people. */
+/* @reason is one word for programs to read, and the message is for people. */
 void verdict_unchecked(const char *reason, const char *message, const char *details)
 {
 	if (options->json)
@@ -51,7 +51,7 @@ void verdict_unchecked(const char *reason, const char *message, const char *deta
 static bool covers(const struct bounds *big, const struct bounds *small)
 {
 	return big->threads == small->threads && big->rounds >= small->rounds &&
-	       big->preemptions >= small->preemptions && big->surprises >= small->surprises &&
+	       big->preemptions >= small->preemptions && big->spurious >= small->spurious &&
 	       big->stale_reads >= small->stale_reads;
 }
 
@@ -106,7 +106,7 @@ static void print_json_pass(const struct report *report)
 				searches,
 				json_pack("{s:i, s:i, s:i, s:i, s:i, s:I}", "threads",
 					  bounds->threads, "rounds", bounds->rounds, "preemptions",
-					  bounds->preemptions, "surprises", bounds->surprises,
+					  bounds->preemptions, "surprises", bounds->spurious,
 					  "stale_reads", bounds->stale_reads, "states",
 					  (json_int_t)report->searched[i].states));
 	}
@@ -127,14 +127,14 @@ int verdict_passed(const struct report *report)
 	}
 
 	printf("PASS %s: no fault in any schedule within these bounds\n\n", options->file);
-	puts("  threads  rounds  preemptions  surprises  stale reads     states");
+	puts("  threads  rounds  preemptions  spurious events  stale reads     states");
 	for (uint32_t i = 0; i < report->searches; i++) {
 		const struct search_result *result = &report->searched[i];
 		const struct bounds *bounds = &result->bounds;
 
 		if (!is_superseded(report, i))
-			printf("  %7u  %6u  %11u  %9u  %11u  %9llu\n", bounds->threads,
-			       bounds->rounds, bounds->preemptions, bounds->surprises,
+			printf("  %7u  %6u  %11u  %15u  %11u  %9llu\n", bounds->threads,
+			       bounds->rounds, bounds->preemptions, bounds->spurious,
 			       bounds->stale_reads, (unsigned long long)result->states);
 	}
 	if (options->request.measure)
@@ -149,7 +149,7 @@ static const char *label(struct place place)
 	return place.file ? text("%s:%d", basename(place.file), place.line) : "";
 }
 
-/* Without its indentation. NULL if the file is not at hand, as the library's may not be. */
+/* The source line, without indentation. NULL if its file is not installed. */
 static char *source_at(struct place place)
 {
 	const char *problem;
@@ -175,30 +175,19 @@ static int compare_places(const void *a, const void *b)
 {
 	const struct place *first = a, *second = b;
 
-	return first->library - second->library		 ?:
-		       strcmp(first->file, second->file) ?:
-							   first->line - second->line;
+	if (first->library != second->library)
+		return first->library - second->library;
+	return strcmp(first->file, second->file) ?: first->line - second->line;
 }
 
-static void print_paragraph(FILE *out, const char *rest)
-{
-	while (*rest) {
-		const char *end = strlen(rest) > WIDTH ? memrchr(rest, ' ', WIDTH + 1) : NULL;
-
-		end = end ?: rest + strlen(rest);
-		fprintf(out, "%.*s\n", (int)(end - rest), rest);
-		rest = end + !!*end;
-	}
-}
-
-static void print_sources(FILE *out, const struct story *story, int width)
+static void print_sources(FILE *out, const struct diagnosis *diagnosis, int width)
 {
 	static struct place places[EVENTS_MAX];
 	size_t count = 0;
 
-	for (size_t i = 0; i < story->length; i++)
-		if (story->lines[i].place.file)
-			places[count++] = story->lines[i].place;
+	for (size_t i = 0; i < diagnosis->length; i++)
+		if (diagnosis->lines[i].place.file)
+			places[count++] = diagnosis->lines[i].place;
 	qsort(places, count, sizeof(*places), compare_places);
 
 	for (size_t i = 0; i < count; i++) {
@@ -210,32 +199,31 @@ static void print_sources(FILE *out, const struct story *story, int width)
 	}
 }
 
-static void print_story(FILE *out, const struct story *story)
+static void print_diagnosis(FILE *out, const struct diagnosis *diagnosis)
 {
 	int width = 0;
 
-	for (size_t i = 0; i < story->length; i++)
-		if ((int)strlen(label(story->lines[i].place)) > width)
-			width = (int)strlen(label(story->lines[i].place));
+	for (size_t i = 0; i < diagnosis->length; i++)
+		if ((int)strlen(label(diagnosis->lines[i].place)) > width)
+			width = (int)strlen(label(diagnosis->lines[i].place));
 
-	fprintf(out, "FAULT %s: %s\n\n", options->file, story->title);
-	for (size_t i = 0; i < story->length; i++) {
-		const struct story_line *line = &story->lines[i];
+	fprintf(out, "FAULT %s: %s\n\n", options->file, diagnosis->title);
+	for (size_t i = 0; i < diagnosis->length; i++) {
+		const struct step_line *line = &diagnosis->lines[i];
 
-		/* Each thread has its own margin, so that a switch catches the eye. */
+		/* Indent each thread differently, so that context switches are easy to see. */
 		fprintf(out, "%4zu  %-*s  %*s", i + 1, width, label(line->place),
 			4 * line->event->thread, "");
 		if (line->event->kind != EVENT_GAP)
 			fprintf(out, "%c ", thread_name(line->event->thread));
 		fprintf(out, "%s\n", line->text);
 	}
-	fputc('\n', out);
-	print_paragraph(out, story->explanation);
-	print_sources(out, story, width);
-	fprintf(out, "\nTo run this schedule again, add: --replay %s\n", story->schedule);
+	fprintf(out, "\n%s\n", text_wrap(diagnosis->explanation, WIDTH, 0));
+	print_sources(out, diagnosis, width);
+	fprintf(out, "\nTo run this schedule again, add: --replay %s\n", diagnosis->schedule);
 }
 
-static json_t *json_line(const struct story_line *line)
+static json_t *json_line(const struct step_line *line)
 {
 	json_t *json = json_pack("{s:s, s:o}", "thread",
 				 text("%c", thread_name(line->event->thread)), "text",
@@ -250,7 +238,7 @@ static json_t *json_line(const struct story_line *line)
 	return json;
 }
 
-int verdict_fault(const struct story *story)
+int verdict_fault(const struct diagnosis *diagnosis)
 {
 	char *printed = NULL;
 	json_t *lines;
@@ -258,21 +246,20 @@ int verdict_fault(const struct story *story)
 	FILE *out;
 
 	if (!options->json) {
-		print_story(stdout, story);
+		print_diagnosis(stdout, diagnosis);
 		return EXIT_FAULT;
 	}
 
-	out = open_memstream(&printed, &size);
-	if (out) {
-		print_story(out, story);
-		fclose(out);
-	}
+	out = need_memory(open_memstream(&printed, &size));
+	print_diagnosis(out, diagnosis);
+	fclose(out);
 	lines = json_array();
-	for (size_t i = 0; i < story->length; i++)
-		json_array_append_new(lines, json_line(&story->lines[i]));
-	print_json("fault", json_pack("{s:s, s:s, s:o, s:o, s:s, s:o}", "fault", story->fault,
-				      "message", story->title, "explanation",
-				      command_json_text(story->explanation), "story", lines,
-				      "schedule", story->schedule, "text", json_or_null(printed)));
+	for (size_t i = 0; i < diagnosis->length; i++)
+		json_array_append_new(lines, json_line(&diagnosis->lines[i]));
+	print_json("fault",
+		   json_pack("{s:s, s:s, s:o, s:o, s:s, s:o}", "fault", diagnosis->fault, "message",
+			     diagnosis->title, "explanation",
+			     command_json_text(diagnosis->explanation), "story", lines, "schedule",
+			     diagnosis->schedule, "text", json_or_null(printed)));
 	return EXIT_FAULT;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* One access to memory: is it allowed, what does it find, and who must hear of it? */
+/* One memory access: check that it is legal, find its value, and notify spinning threads. */
 #include "runtime.h"
 
 #define BULK_MAX 16384
@@ -10,7 +10,7 @@ static struct {
 	void *address;
 	size_t size;
 	uint64_t value; /* what was there before */
-	struct event *write; /* NULL for a stale read, which has borrowed the place */
+	struct event *write; /* NULL for a stale read, whose value is in memory for the moment */
 } pending;
 
 void access_reset(void)
@@ -27,36 +27,34 @@ static void written(void *address, size_t size, uint64_t before, struct event *e
 	if (order_choose_overwritten(address, size, event))
 		poke(address, size, before);
 	else if (event->after != before)
-		loops_disturb(address, size);
+		loops_note_write(address, size);
 	if (within(&stacks[self->id], (void *)event->after))
 		self->stack_escaped = true;
 	if (within(&locals[self->id], (void *)event->after))
 		self->locals_escaped = true;
 }
 
-/* Catch up with the access that the code has made since its last call. */
-void settle(void)
+/* Process the plain access that the code has made since it last called the runtime. */
+void finish_access(void)
 {
 	if (pending.address && pending.write)
 		written(pending.address, pending.size, pending.value, pending.write);
 	access_reset();
 }
 
-static void note_on_stack(struct thread *thread, const char *address)
+static void track_stack(struct thread *thread, const char *address)
 {
-	if (address < thread->stack_noted)
-		thread->stack_noted = address;
+	if (address < thread->stack_tracked)
+		thread->stack_tracked = address;
 }
 
 void check_address(const void *address, size_t size)
 {
 	const char *lock = (const char *)__check_subject.lock, *end = lock + __check_subject.size;
 
-	if (overlap(address, size, lock - CHECK_MOAT, CHECK_MOAT) ||
-	    overlap(address, size, end, CHECK_MOAT)) {
-		trace(EVENT_CRASH, NULL, 0, 0);
+	if (overlap(address, size, lock - CHECK_REDZONE, CHECK_REDZONE) ||
+	    overlap(address, size, end, CHECK_REDZONE))
 		crash("reaches outside struct lock, perhaps past an array that is too short");
-	}
 	if (run.lock_freed && overlap(address, size, lock, __check_subject.size))
 		fail(FAULT_USE_AFTER_RELEASE, NO_EVENT);
 	heap_check(address);
@@ -70,18 +68,18 @@ void check_address(const void *address, size_t size)
 			/* Our own frames may be there by now. */
 			end_execution();
 		}
-		note_on_stack(thread, address);
+		track_stack(thread, address);
 	}
 }
 
-/* This thread's frames under @top have returned. */
+/* This thread's stack frames below @top have returned. */
 void forget_stack_under(const char *top)
 {
-	if (self->stack_noted >= top)
+	if (self->stack_tracked >= top)
 		return;
-	order_forget(self->stack_noted, top);
-	cells_forget(self->stack_noted, top);
-	self->stack_noted = top;
+	order_forget(self->stack_tracked, top);
+	undo_log_forget(self->stack_tracked, top);
+	self->stack_tracked = top;
 }
 
 /* Until the access is made, its event shows the value that is there. */
@@ -107,7 +105,7 @@ static void begin_write(void *address, size_t size, int order, bool update, stru
 {
 	order_check_race(address, size, true, order != ORDER_PLAIN, event);
 	order_write(address, size, order, update, event);
-	cells_note(address, size);
+	undo_log_add(address, size);
 }
 
 static void store(void *address, size_t size, uint64_t value, int order, bool update,
@@ -151,7 +149,7 @@ uint64_t atomic_update(void *address, size_t size, enum operation operation, uin
 	event->after = after;
 	begin_access(address, size, event);
 	order_read(address, size, order, 0, event);
-	script_note_update();
+	scenario_note_update();
 	store(address, size, after, order, true, event);
 	observe(before);
 	return before;
@@ -177,21 +175,21 @@ void plain_access(uintptr_t site, void *address, size_t size, bool writes, int o
 	struct event *event;
 
 	if (own_stack && !self->stack_escaped) {
-		settle();
+		finish_access();
 		note_work(PRIVATE_ACCESS_WORK);
-		/* If its address gets out later, this write must be ordered before its use. */
+		/* If its address escapes later, this write must be ordered before its use. */
 		if (writes) {
-			note_on_stack(self, address);
+			track_stack(self, address);
 			order_check_race(address, size, true, false, untraced(kind));
 		}
 		return;
 	}
 
 	if (own_stack && order == ORDER_PLAIN) {
-		settle();
+		finish_access();
 		event = untraced(kind);
 	} else if (!self->locals_escaped && within(&locals[self->id], address)) {
-		settle();
+		finish_access();
 		if (!writes) {
 			observe(peek(address, size));
 			return;
@@ -220,13 +218,13 @@ void plain_access(uintptr_t site, void *address, size_t size, bool writes, int o
 	event->unfinished = false;
 }
 
-/* A structure's copy, or a memset(). It is checked for races, but no switch comes before it. */
+/* A structure copy or a memset(). It is checked for races, but is not a scheduling point. */
 void bulk_access(void *address, size_t size, bool writes)
 {
 	bool own_stack = within(&stacks[self->id], address);
 	struct event *event;
 
-	settle();
+	finish_access();
 	if (!size || (own_stack && !self->stack_escaped && !writes))
 		return;
 	if (size > BULK_MAX && !own_stack)
@@ -245,8 +243,8 @@ void bulk_access(void *address, size_t size, bool writes)
 		if (!writes)
 			observe(peek(address + offset, piece));
 		else if (!own_stack)
-			cells_note(address + offset, piece);
+			undo_log_add(address + offset, piece);
 	}
 	if (writes)
-		loops_disturb(address, size);
+		loops_note_write(address, size);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* malloc() for the code under test. Each thread has its own arena, and nothing is used twice. */
+/* malloc() for the code under test. Each thread has its own arena, and no memory is reused. */
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -8,7 +8,7 @@
 
 #define ARENA_SIZE (1 << 20)
 #define HEAP_BLOCKS 2048
-#define JUNK 0xa5
+#define POISON 0xa5
 
 static char arenas[THREADS_MAX][ARENA_SIZE] __attribute__((aligned(4096)));
 static struct region mapping; /* the library's own table */
@@ -39,12 +39,6 @@ static struct block *block_at(const void *address)
 	return NULL;
 }
 
-static void NORETURN misuse(const char *message)
-{
-	trace(EVENT_CRASH, NULL, 0, 0);
-	crash(message);
-}
-
 /* What the library notes of the process, such as its count of CPUs, never changes here. */
 bool is_setting(const void *address)
 {
@@ -61,7 +55,7 @@ void heap_check(const void *address)
 
 	block = block_at(address);
 	if (!block)
-		misuse("reaches outside the memory that malloc() gave it");
+		crash("reaches outside the memory that malloc() gave it");
 	if (block->freed)
 		fail(FAULT_USE_AFTER_FREE, block->event);
 }
@@ -101,7 +95,7 @@ static void *allocate(size_t size, size_t alignment, int filler)
 
 EXPORT void *__wrap_malloc(size_t size)
 {
-	return self ? allocate(size, 16, JUNK) : malloc(size);
+	return self ? allocate(size, 16, POISON) : malloc(size);
 }
 
 EXPORT void *__wrap_calloc(size_t number, size_t size)
@@ -115,7 +109,7 @@ EXPORT void *__wrap_calloc(size_t number, size_t size)
 
 EXPORT void *__wrap_aligned_alloc(size_t alignment, size_t size)
 {
-	return self ? allocate(size, alignment ?: 1, JUNK) : aligned_alloc(alignment, size);
+	return self ? allocate(size, alignment ?: 1, POISON) : aligned_alloc(alignment, size);
 }
 
 EXPORT int __wrap_posix_memalign(void **memory, size_t alignment, size_t size)
@@ -135,17 +129,17 @@ EXPORT void __wrap_free(void *memory)
 	step(CALLER, NULL, 0);
 	block = block_at(memory);
 	if (!block || block->region.start != (uintptr_t)memory)
-		misuse("frees memory that did not come from malloc()");
+		crash("frees memory that did not come from malloc()");
 	if (block->freed)
-		misuse("frees the same memory twice");
+		crash("frees the same memory twice");
 	block->freed = true;
 	block->event = event_number(trace(EVENT_FREE, memory, 0, 0));
-	loops_disturb(memory, block->region.size);
+	loops_note_write(memory, block->region.size);
 }
 
 void *__real_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset);
 
-/* Only the library's call comes here. It is noted so that a story can name what is in it. */
+/* Only the library calls this. The mapping is recorded so that its contents can be named. */
 EXPORT void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd,
 			 off_t offset)
 {

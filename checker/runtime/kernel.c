@@ -6,7 +6,7 @@
 
 #define CLOCK_JUMP_NS NS_PER_SECOND
 
-/* Stand-ins for the sites of our steps. */
+/* Identifiers for the kernel's steps, in place of code addresses. */
 enum site {
 	SITE_WAIT,
 	SITE_WAKE,
@@ -30,14 +30,14 @@ uint64_t nanoseconds(int64_t seconds, int64_t fraction)
 								seconds * NS_PER_SECOND + fraction;
 }
 
-/* Time stands still, but for a surprise, and for a thread that keeps asking: then it speeds up. */
+/* The clock advances only by a spurious jump, or faster and faster while a thread polls it. */
 uint64_t kernel_clock(uintptr_t site)
 {
 	step(site, NULL, 0);
 	if (self->spinning || run.fair) {
 		self->clock_reads += self->clock_reads < 80;
 		run.now += 1000ULL << self->clock_reads / 4;
-	} else if (choose_surprise(BIT(1))) {
+	} else if (choose_spurious(BIT(1))) {
 		run.now += CLOCK_JUMP_NS;
 		trace(EVENT_CLOCK_JUMP, NULL, 0, 0);
 	}
@@ -72,7 +72,7 @@ static int64_t next_place(bool front)
 	return front ? -places : places;
 }
 
-static void rouse(struct thread *thread, enum wakeup wakeup)
+static void make_ready(struct thread *thread, enum wakeup wakeup)
 {
 	thread->status = READY;
 	thread->sleep.wakeup = wakeup;
@@ -83,25 +83,25 @@ void kernel_time_out(struct thread *thread)
 {
 	if (run.now < thread->sleep.deadline)
 		run.now = thread->sleep.deadline;
-	thread->naps++;
-	rouse(thread, WAKEUP_TIMEOUT);
+	thread->timed_sleeps++;
+	make_ready(thread, WAKEUP_TIMEOUT);
 }
 
 /*
- * A sleep that is to end without a wake ends at once. The thread may then be
- * kept from running for any time, which comes to the same as ending later.
+ * A sleep that will end without a wake ends immediately. The scheduler may then delay the thread
+ * for any time, which is equivalent to ending later.
  */
 static enum wakeup sleep_in_queue(struct sleep sleep)
 {
-	unsigned int surprises = BIT(WAKEUP_SIGNAL);
+	unsigned int spurious = BIT(WAKEUP_SIGNAL);
 	enum wakeup wakeup = WAKEUP_TIMEOUT;
 
 	if (sleep.queues != SEMAPHORES_PRIVATE && sleep.queues != SEMAPHORES_SHARED)
-		surprises |= BIT(WAKEUP_SPURIOUS);
+		spurious |= BIT(WAKEUP_SPURIOUS);
 	if (sleep.deadline != NO_DEADLINE)
-		surprises |= BIT(WAKEUP_TIMEOUT);
+		spurious |= BIT(WAKEUP_TIMEOUT);
 	if (sleep.deadline > run.now)
-		wakeup = choose_surprise(surprises);
+		wakeup = choose_spurious(spurious);
 
 	self->sleep = sleep;
 	self->status = ASLEEP;
@@ -110,7 +110,7 @@ static enum wakeup sleep_in_queue(struct sleep sleep)
 	if (wakeup == WAKEUP_TIMEOUT)
 		kernel_time_out(self);
 	else if (wakeup != WAKEUP_WOKEN)
-		rouse(self, wakeup);
+		make_ready(self, wakeup);
 	reschedule();
 
 	wakeup = self->sleep.wakeup;
@@ -153,28 +153,28 @@ static int wake_sleepers(enum queues queues, const void *word, int count, uint32
 
 	event->after = 0;
 	for (; woken < count && (thread = first_sleeper(queues, word, bitset)); woken++) {
-		rouse(thread, WAKEUP_WOKEN);
+		make_ready(thread, WAKEUP_WOKEN);
 		event->after |= BIT(thread->id);
 	}
 	observe(woken);
 	return woken;
 }
 
-/* Compare @word as a wait does, and tell of it if it differs. */
-static bool refuses(const void *word, size_t size, uint64_t expected)
+/* Compare @word as a wait does, and trace an event if it differs. */
+static bool value_differs(const void *word, size_t size, uint64_t expected)
 {
 	struct event *event;
 
 	if (peek(word, size) == expected)
 		return false;
 
-	event = trace_step(EVENT_REFUSED, word, size, __ATOMIC_RELAXED);
+	event = trace_step(EVENT_MISMATCH, word, size, __ATOMIC_RELAXED);
 	event->before = peek(word, size);
 	event->after = expected;
 	check_address(word, size);
-	order_read(word, size, __ATOMIC_RELAXED, 0, untraced(EVENT_REFUSED));
+	order_read(word, size, __ATOMIC_RELAXED, 0, untraced(EVENT_MISMATCH));
 	observe(-EAGAIN);
-	run.refusals++;
+	run.mismatches++;
 	return true;
 }
 
@@ -186,7 +186,7 @@ int kernel_wait(enum queues queues, const void *word, size_t size, uint64_t expe
 	self->at_wait = true;
 	kernel_step(SITE_WAIT, word, size);
 	self->at_wait = false;
-	if (refuses(word, size, expected))
+	if (value_differs(word, size, expected))
 		return -EAGAIN;
 
 	event = trace(EVENT_SLEEP, word, size, __ATOMIC_RELAXED);
@@ -212,7 +212,7 @@ int kernel_requeue(enum queues queues, const void *from, size_t size, const uint
 	int woken, moved = 0;
 
 	kernel_step(SITE_REQUEUE, from, expected ? size : 0);
-	if (expected && refuses(from, size, *expected))
+	if (expected && value_differs(from, size, *expected))
 		return -EAGAIN;
 
 	woken = wake_count ? wake_sleepers(queues, from, wake_count, TUTEX_BITSET_ANY) : 0;
@@ -308,7 +308,7 @@ int kernel_acquire(enum queues queues, uint32_t *word, uint64_t deadline, bool l
 	}
 }
 
-static bool hand_over(enum queues queues, uint32_t *word)
+static bool hand_off(enum queues queues, uint32_t *word)
 {
 	struct thread *first;
 
@@ -316,7 +316,7 @@ static bool hand_over(enum queues queues, uint32_t *word)
 	first = first_sleeper(queues, word, TUTEX_BITSET_ANY);
 	observe(!first);
 	if (first) {
-		rouse(first, WAKEUP_TICKET);
+		make_ready(first, WAKEUP_TICKET);
 		trace(EVENT_HAND_UNIT, word, 0, 0)->after = BIT(first->id);
 	}
 	return first;
@@ -324,7 +324,7 @@ static bool hand_over(enum queues queues, uint32_t *word)
 
 int kernel_release(enum queues queues, uint32_t *word, unsigned int flags)
 {
-	if ((flags & TUTEX_HANDOFF) && hand_over(queues, word))
+	if ((flags & TUTEX_HANDOFF) && hand_off(queues, word))
 		return 1;
 
 	if (!(flags & TUTEX_POSTED)) {

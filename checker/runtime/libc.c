@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Stand-ins for the C library's functions that would tell the time, sleep, stop or differ. */
+/* Replacements for libc functions that read the time, sleep, exit or are not deterministic. */
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,7 +77,7 @@ EXPORT clock_t __wrap_clock(void)
 	return (clock_t)(now(CALLER) / (NS_PER_SECOND / CLOCKS_PER_SEC));
 }
 
-/* Any thread may run at any step, so to give up the CPU adds nothing but a count. */
+/* Any thread may run at any step anyway, so a yield only counts as a kernel entry. */
 EXPORT int __wrap_sched_yield(void)
 {
 	if (self)
@@ -87,10 +87,10 @@ EXPORT int __wrap_sched_yield(void)
 
 typeof(__wrap_sched_yield) __wrap_thrd_yield SAME_AS(__wrap_sched_yield);
 
-static int nap(uint64_t ns)
+static int timed_sleep(uint64_t ns)
 {
 	if (self) {
-		self->naps++;
+		self->timed_sleeps++;
 		run.now += ns < NS_PER_SECOND * 3600 ? ns : NS_PER_SECOND * 3600;
 	}
 	return __wrap_sched_yield();
@@ -98,22 +98,22 @@ static int nap(uint64_t ns)
 
 EXPORT int __wrap_nanosleep(const struct timespec *time, struct timespec *left)
 {
-	return nap(nanoseconds(time->tv_sec, time->tv_nsec));
+	return timed_sleep(nanoseconds(time->tv_sec, time->tv_nsec));
 }
 
 typeof(__wrap_nanosleep) __wrap_thrd_sleep SAME_AS(__wrap_nanosleep);
 
 EXPORT int __wrap_usleep(unsigned int us)
 {
-	return nap(us * 1000ULL);
+	return timed_sleep(us * 1000ULL);
 }
 
 EXPORT unsigned int __wrap_sleep(unsigned int seconds)
 {
-	return nap(seconds * NS_PER_SECOND);
+	return timed_sleep(seconds * NS_PER_SECOND);
 }
 
-/* The same on every machine */
+/* Deterministic results */
 
 EXPORT int __wrap_rand(void)
 {
@@ -156,8 +156,7 @@ static void NORETURN stop(const char *how, const char *cause)
 		give_up("it stops the program before lock() is called");
 
 	snprintf(message, sizeof(message), "%s%s", how, cause);
-	settle();
-	trace(EVENT_CRASH, NULL, 0, 0);
+	finish_access();
 	crash(message);
 }
 

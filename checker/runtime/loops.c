@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Telling when a thread is spinning, and whether it will ever stop by itself. */
+/* Detect that a thread is spinning, and whether its loop would ever end by itself. */
 #include "runtime.h"
 
-#define SPIN_WORK (60000 * STEP_WORK) /* a loop that takes this much is held to be endless */
-#define SPIN_WORK_AGAIN (1500 * STEP_WORK) /* the same, if it has been endless in other company */
+#define SPIN_WORK (60000 * STEP_WORK) /* a loop that takes this much counts as endless */
+#define SPIN_WORK_AGAIN (1500 * STEP_WORK) /* the same, if it was endless in another state */
 #define SPIN_WORK_MOST (10 * SPIN_WORK)
 #define WRITING_TURNS 2 /* how often a loop that changes memory is explored in full */
 
 static struct table endless;
 static struct loop_op *latest;
 
-/* Of the loop that is being run on: its steps and what they find; and how it was reached too. */
+/* Hashes of the running loop: @shape covers its steps, @instance also the values and history. */
 static uint64_t shape, instance;
 static uint64_t spin_start, spin_limit = SPIN_WORK;
 
@@ -22,7 +22,7 @@ struct loop_op *loop_find(uint64_t key)
 	return NULL;
 }
 
-/* Would doing @op again be more of the same? */
+/* Would doing @op again only repeat an earlier iteration? */
 bool loop_repeats(const struct loop_op *op)
 {
 	return op->changes == self->loop.changes || op->turns >= WRITING_TURNS;
@@ -39,7 +39,7 @@ void loop_note(uint64_t key, const void *address, size_t size)
 		latest = &loop->ops[loop->length++];
 		*latest = (struct loop_op){ key, address, size, .event = NO_EVENT };
 	}
-	if (latest->turns > self->most_turns && !self->naps)
+	if (latest->turns > self->most_turns && !self->timed_sleeps)
 		self->most_turns = latest->turns;
 	latest->turns++;
 	latest->time = ++loop->time;
@@ -51,7 +51,7 @@ struct loop_op *loop_latest(void)
 	return latest;
 }
 
-static bool looks_at(const struct loop *loop, const void *address, size_t size)
+static bool accesses_range(const struct loop *loop, const void *address, size_t size)
 {
 	for (unsigned int i = 0; i < loop->length; i++)
 		if (overlap(loop->ops[i].address, loop->ops[i].size, address, size))
@@ -59,12 +59,12 @@ static bool looks_at(const struct loop *loop, const void *address, size_t size)
 	return false;
 }
 
-/* This thread has changed those bytes. */
-void loops_disturb(const void *address, size_t size)
+/* This thread has changed these bytes. Unpark the threads that spin on them. */
+void loops_note_write(const void *address, size_t size)
 {
 	self->loop.changes++;
 	for_each_thread(thread) {
-		if (thread == self || !looks_at(&thread->loop, address, size))
+		if (thread == self || !accesses_range(&thread->loop, address, size))
 			continue;
 		thread->loop.length = 0;
 		if (thread->status == PARKED)
@@ -72,7 +72,7 @@ void loops_disturb(const void *address, size_t size)
 	}
 }
 
-/* This thread has come round to @op. False if, left alone, it is known to go on for ever. */
+/* This thread is back at @op. False if the loop is known to be endless when it runs alone. */
 bool loop_may_end(const struct loop_op *op)
 {
 	const struct loop *loop = &self->loop;
@@ -88,34 +88,34 @@ bool loop_may_end(const struct loop_op *op)
 			found += mix(each->key, peek(each->address, each->size));
 	}
 	instance = mix(mix(shape, found), self->history);
-	return run.script == SCRIPT_STALL || !table_has(&endless, instance);
+	return run.scenario == SCENARIO_STALL || !table_has(&endless, instance);
 }
 
-static uint64_t patience(void)
+static uint64_t spin_budget(void)
 {
 	/* An execution that repeats an earlier one must get as far as that did. */
-	if (run.script ? run.script == SCRIPT_STALL : !search_at_frontier())
+	if (run.scenario ? run.scenario == SCENARIO_STALL : !search_at_frontier())
 		return SPIN_WORK_MOST;
 	return table_has(&endless, shape) ? SPIN_WORK_AGAIN : spin_limit;
 }
 
-/* That loop has ended by itself. If it was a long one, so may others be. */
+/* The running loop has ended by itself. If it was long, allow other loops to be long too. */
 void loop_note_end(void)
 {
-	uint64_t ample = 2 * (work - spin_start);
+	uint64_t needed = 2 * (work - spin_start);
 
-	if (run.script == SCRIPT_STALL && ample > spin_limit)
-		spin_limit = ample < SPIN_WORK_MOST ? ample : SPIN_WORK_MOST;
+	if (run.scenario == SCENARIO_STALL && needed > spin_limit)
+		spin_limit = needed < SPIN_WORK_MOST ? needed : SPIN_WORK_MOST;
 }
 
-/* May that loop take another step? */
-bool loop_spin_on(void)
+/* May the running loop take another step? */
+bool loop_may_continue(void)
 {
-	if (work - spin_start < SPIN_WORK_AGAIN || work - spin_start < patience())
+	if (work - spin_start < SPIN_WORK_AGAIN || work - spin_start < spin_budget())
 		return true;
 
-	if (!run.script)
-		table_raise(&endless, instance, 0);
-	table_raise(&endless, shape, 0);
+	if (!run.scenario)
+		table_set_max(&endless, instance, 0);
+	table_set_max(&endless, shape, 0);
 	return false;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The explorer's plan: small searches first, so that the first fault found is a simple one. */
+/* The explorer's main loop. Small searches come first, so the first fault found is simple. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -8,14 +8,14 @@
 
 #include "runtime.h"
 
-/* For each search of the plan. Counting work, not seconds, keeps the verdict the same. */
+/* The budget of each search. It counts work, not seconds, so the verdict is reproducible. */
 #define SEARCH_WORK (4000000 * STEP_WORK)
 
 /* The first two must be explored in full for a pass. */
 #define ESSENTIAL_SEARCHES 2
 
 static const struct bounds plan[] = {
-	/* threads, rounds, preemptions, surprises, stale reads */
+	/* threads, rounds, preemptions, spurious events, stale reads */
 	{ 1, 3, 0, 1, 0 }, { 2, 1, 2, 0, 0 }, { 2, 1, 5, 2, 2 },
 	{ 3, 1, 3, 0, 0 }, { 2, 2, 3, 1, 1 }, { 3, 1, 2, 1, 1 },
 	{ 2, 4, 2, 1, 0 }, { 3, 2, 2, 0, 0 }, { 4, 1, 2, 0, 0 },
@@ -30,31 +30,30 @@ void give_up(const char *problem)
 	_exit(1);
 }
 
-static bool found_grave_fault(void)
+static bool found_serious_fault(void)
 {
 	return report->found.fault >= FAULT_TWO_HOLDERS;
 }
 
-/* Allow one more preemption at a time. True if it got all the way. */
-static bool deepen(const struct bounds *bounds, uint64_t work_limit)
+/* Iterative deepening: allow one more preemption at a time. */
+static void deepen(const struct bounds *bounds, uint64_t work_limit)
 {
 	struct search_result *result = &report->searched[report->searches];
 	struct schedule kind = { .bounds = *bounds };
 
 	kind.bounds.preemptions = 0;
 	while (kind.bounds.preemptions <= bounds->preemptions) {
-		/* After a lesser fault, a grave one that it leads to makes the better story. */
-		kind.lenient = report->found.fault != FAULT_NONE;
+		/* After a minor fault, look for a serious one, which is easier to understand. */
+		kind.ignore_minor = report->found.fault != FAULT_NONE;
 		if (!search(&kind, work_limit, &result->states)) {
-			if (!run.fault || found_grave_fault())
-				return false;
+			if (!run.fault || found_serious_fault())
+				return;
 			continue;
 		}
 		report->searches += !kind.bounds.preemptions;
 		result->bounds = kind.bounds;
 		kind.bounds.preemptions++;
 	}
-	return true;
 }
 
 static void explore(void)
@@ -62,14 +61,14 @@ static void explore(void)
 	const struct request *request = &report->request;
 
 	stall_owner();
-	for (size_t i = 0; i < sizeof(plan) / sizeof(*plan) && !found_grave_fault(); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(plan) && !found_serious_fault(); i++) {
 		bool essential = i < ESSENTIAL_SEARCHES && !report->found.fault;
 
 		if (plan[i].threads <= request->threads_max)
 			deepen(&plan[i], essential ? UINT64_MAX : work + SEARCH_WORK);
 	}
 	if (!report->found.fault)
-		run_scripts();
+		run_scenarios();
 	if (!report->found.fault && request->extra.threads)
 		deepen(&request->extra, UINT64_MAX);
 }
@@ -96,7 +95,7 @@ EXPORT int main(int argc, char **argv)
 		give_up("the library found no backend");
 	threads_set_up();
 	if (request->replay)
-		tell(&request->schedule);
+		trace_schedule(&request->schedule);
 	else
 		explore();
 	report->finished = true;

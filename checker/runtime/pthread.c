@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* POSIX locks for a file that builds on them. They are libtutex's, and are explored like it. */
+/* POSIX locks for the file under test. They are built on libtutex, and explored with it. */
 #include <errno.h>
 #include <tutex.h>
 

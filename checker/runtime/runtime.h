@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The explorer. The code under test is compiled for ThreadSanitizer, so it
- * calls us at every access to memory. Its threads are contexts on one real
- * thread, and wherever more than one thing could happen next, we choose().
- * The search runs the code again and again until it has made every choice.
+ * The explorer. The code under test is compiled for ThreadSanitizer, so it calls this runtime at
+ * every memory access. Its threads are user-level contexts on one real thread. Wherever more than
+ * one thing could happen next, the runtime calls choose(). The search runs the code repeatedly
+ * until it has tried every choice.
  *
- * A thread's private state is never read. It is a function of what the thread
- * has observed since lock() or unlock() was called, so a hash of that, its
- * history, stands for it.
+ * A thread's private state is never read. That state depends only on the values that the thread
+ * has observed since lock() or unlock() was called. So a hash of those values, its history,
+ * represents it.
  */
 #ifndef CHECK_RUNTIME_H
 #define CHECK_RUNTIME_H
@@ -19,20 +19,21 @@
 #include "../report.h"
 #include "../subject.h"
 
-/* All else is hidden from the code under test, so that its names cannot clash with ours. */
+/* Other symbols are hidden, so that they cannot clash with those of the code under test. */
 #define EXPORT __attribute__((visibility("default")))
 #define NORETURN __attribute__((noreturn))
 #define CALLER ((uintptr_t)__builtin_return_address(0))
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(n) (1U << (n))
 
-#define STEP_WORK 50ULL /* what a step costs us */
+#define STEP_WORK 50ULL /* the cost of one step, in basic blocks */
 #define PRIVATE_WORK_MAX 30000000 /* between two steps */
 #define LOOP_OPS_MAX 48
 #define CALLS_MAX 64
 #define NO_DEADLINE UINT64_MAX
 #define NS_PER_SECOND 1000000000ULL
 
-/* What a thread has done since anything that it looked at was changed by another. */
+/* A thread's steps since another thread last changed a word that it accessed. */
 struct loop {
 	unsigned int length;
 	uint32_t time, changes;
@@ -40,12 +41,12 @@ struct loop {
 		uint64_t key;
 		const void *address;
 		uint32_t size, turns;
-		uint32_t time, changes; /* the loop's, when this was last done */
+		uint32_t time, changes; /* the loop's counters when this step last ran */
 		int event;
 	} ops[LOOP_OPS_MAX];
 };
 
-/* A wake finds only those who wait on its word in the same one of these. */
+/* A wake only finds threads that wait on the same word in the same set of queues. */
 enum queues {
 	DEVICE_PRIVATE,
 	DEVICE_SHARED,
@@ -67,13 +68,13 @@ struct sleep {
 
 enum status {
 	READY,
-	PARKED, /* it would only go round its loop again */
+	PARKED, /* spinning, and not run until a word that it reads changes */
 	ASLEEP,
 	FINISHED
 };
 
 enum phase {
-	UNBORN,
+	NOT_STARTED,
 	LOCKING,
 	INSIDE,
 	UNLOCKING
@@ -87,16 +88,16 @@ struct thread {
 	unsigned int round;
 	uint64_t history;
 
-	bool just_chosen; /* it has done nothing since, so its next step needs no choice */
-	bool at_wait; /* that step is a wait */
+	bool just_chosen; /* it was just scheduled, so its next step needs no choice */
+	bool at_wait; /* its next step is a futex wait */
 	bool stack_escaped; /* others may know an address on its stack */
 	bool locals_escaped; /* the same for its thread-local variables */
-	bool spinning; /* it has its loop to itself, to see where that ends */
-	unsigned int idle_turns; /* parks and sleeps since any thread got anywhere */
-	unsigned int clock_reads, kernel_entries, naps, most_turns;
+	bool spinning; /* it runs its loop alone, to see whether the loop ends */
+	unsigned int idle_turns; /* times parked or asleep since any thread made progress */
+	unsigned int clock_reads, kernel_entries, timed_sleeps, most_turns;
 	size_t heap_used;
-	const char *stack_floor; /* what lies under this is dead */
-	const char *stack_noted; /* the lowest address on its stack that we have a note on */
+	const char *stack_floor; /* the stack below this is not in use */
+	const char *stack_tracked; /* the lowest stack address with a recorded access */
 	unsigned int depth;
 	struct sleep sleep;
 
@@ -111,14 +112,14 @@ struct thread {
 /* The execution under way. */
 struct execution {
 	struct bounds bounds, left;
-	enum script script;
-	bool lenient;
+	enum scenario scenario;
+	bool ignore_minor;
 	uint64_t now;
-	uint64_t last_step, fair_since; /* the work done by then */
-	unsigned int length; /* steps that a story would tell */
-	unsigned int fruitless; /* steps since lock() or unlock() last returned */
-	unsigned int refusals, entries; /* waits that did not sleep; times the lock was taken */
-	bool fair; /* choices are suspended, to see whether the threads can get anywhere */
+	uint64_t last_step, fair_since; /* values of @work */
+	unsigned int length; /* steps that a counterexample would show */
+	unsigned int stalled_steps; /* steps since lock() or unlock() last returned */
+	unsigned int mismatches, entries; /* waits that returned -EAGAIN; lock acquisitions */
+	bool fair; /* in a fair run, which tests whether the threads can make progress */
 	bool had_readers, lock_freed;
 	int last_owner;
 	enum fault fault;
@@ -183,11 +184,11 @@ void give_up(const char *problem) NORETURN;
 bool search(const struct schedule *kind, uint64_t work_limit, uint64_t *states);
 void follow(const struct schedule *schedule);
 unsigned int choose(unsigned int options, unsigned int usual);
-unsigned int choose_surprise(unsigned int options);
+unsigned int choose_spurious(unsigned int options);
 bool search_at_frontier(void);
 void search_visit(bool preempting);
 
-/* table.c */
+/* hash_table.c */
 struct table {
 	struct table_slot *slots;
 	size_t capacity, count;
@@ -195,7 +196,7 @@ struct table {
 
 extern _Atomic bool table_is_growing;
 
-bool table_raise(struct table *table, uint64_t key, uint32_t value);
+bool table_set_max(struct table *table, uint64_t key, uint32_t value);
 bool table_has(const struct table *table, uint64_t key);
 void table_clear(struct table *table);
 
@@ -206,11 +207,11 @@ void threads_set_up(void);
 void execute(const struct schedule *kind);
 void switch_to(struct thread *thread);
 void end_execution(void) NORETURN;
-void fail(enum fault fault, int rival);
+void fail(enum fault fault, int conflict);
 void crash(const char *message) NORETURN;
 
-/* rounds.c */
-void play_rounds(void) NORETURN;
+/* harness.c */
+void run_rounds(void) NORETURN;
 
 /* scheduler.c */
 void step(uintptr_t site, const void *address, size_t size);
@@ -224,18 +225,18 @@ struct loop_op *loop_find(uint64_t key);
 bool loop_repeats(const struct loop_op *op);
 void loop_note(uint64_t key, const void *address, size_t size);
 struct loop_op *loop_latest(void);
-void loops_disturb(const void *address, size_t size);
+void loops_note_write(const void *address, size_t size);
 bool loop_may_end(const struct loop_op *op);
-bool loop_spin_on(void);
+bool loop_may_continue(void);
 void loop_note_end(void);
 
-/* scripts.c */
-struct thread *script_pick(unsigned int ready);
-void script_note_return(void);
-void script_note_update(void);
-void script_abandon(void) NORETURN;
+/* scenarios.c */
+struct thread *scenario_pick(unsigned int ready);
+void scenario_note_return(void);
+void scenario_note_update(void);
+void scenario_abandon(void) NORETURN;
 void stall_owner(void);
-void run_scripts(void);
+void run_scenarios(void);
 
 /* access.c */
 enum operation {
@@ -250,7 +251,7 @@ enum operation {
 
 uint64_t apply(enum operation operation, uint64_t value, uint64_t operand);
 void access_reset(void);
-void settle(void);
+void finish_access(void);
 void check_address(const void *address, size_t size);
 void plain_access(uintptr_t site, void *address, size_t size, bool writes, int order);
 void bulk_access(void *address, size_t size, bool writes);
@@ -265,13 +266,13 @@ void forget_stack_under(const char *top);
 EXPORT void __tsan_read_range(void *address, size_t size);
 EXPORT void __tsan_write_range(void *address, size_t size);
 
-/* cells.c */
-void cells_note(void *address, size_t size);
-void cells_forget(const char *start, const char *end);
-void cells_restore(void);
-uint64_t cells_hash(void);
+/* undo_log.c */
+void undo_log_add(void *address, size_t size);
+void undo_log_forget(const char *start, const char *end);
+void undo_log_rollback(void);
+uint64_t undo_log_hash(void);
 
-/* order.c */
+/* memory_model.c */
 void order_reset(void);
 unsigned int order_choose_missed(const void *address, size_t size, int order,
 				 const uint64_t *expected);
@@ -317,6 +318,6 @@ struct event *trace(enum event_kind kind, const void *address, size_t size, int 
 struct event *trace_step(enum event_kind kind, const void *address, size_t size, int order);
 struct event *untraced(enum event_kind kind);
 int event_number(const struct event *event);
-void tell(const struct schedule *schedule);
+void trace_schedule(const struct schedule *schedule);
 
 #endif /* CHECK_RUNTIME_H */

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Who runs next. To switch away from a thread that could go on is a
- * preemption, and those are counted. All other switches are free.
+ * Choose the thread that runs next. A switch away from a thread that could continue is a
+ * preemption, and their number is bounded. Other switches are not counted.
  *
- * A thread that is going round a loop is parked until something that it looks
- * at changes. That is a guess, and so never the ground for a verdict: when all
- * threads seem stuck, they get a long fair run in which to prove otherwise.
+ * A spinning thread is parked until a word that it reads changes. That is a heuristic, so no
+ * verdict depends on it: when all threads seem stuck, they first get a long run under a fair
+ * scheduler, in which they may still make progress.
  */
 #include "runtime.h"
 
-#define IDLE_TURNS_MAX 4 /* then a thread stands back, so that waiters cannot hog the schedule */
-#define FRUITLESS_MAX 1000 /* steps, and then a fair run starts */
+#define IDLE_TURNS_MAX 4 /* then a thread is skipped, so that waiters cannot starve the rest */
+#define STALLED_STEPS_MAX 1000 /* then a fair run starts */
 #define FAIR_WORK (400000 * STEP_WORK)
 
-static uint64_t dice;
+static uint64_t random_state;
 static unsigned int quantum;
 
 static bool has_deadline(const struct thread *thread)
@@ -33,21 +33,21 @@ static void NORETURN stuck(void)
 	__builtin_unreachable();
 }
 
-/* Threads and their time slices are drawn by lot, the same way each time. */
+/* Choose threads and time slices at random, with a fixed seed. */
 static struct thread *pick_fairly(void)
 {
-	struct thread *able[THREADS_MAX], *next;
+	struct thread *runnable[THREADS_MAX], *next;
 	unsigned int count = 0;
 
 	for_each_thread(thread)
 		if (thread->status == READY || thread->status == PARKED || has_deadline(thread))
-			able[count++] = thread;
+			runnable[count++] = thread;
 	if (!count)
 		stuck();
 
-	dice = mix(dice, 1);
-	quantum = 1 + (dice >> 32) % (dice & BIT(20) ? 64 : 3);
-	next = able[dice % count];
+	random_state = mix(random_state, 1);
+	quantum = 1 + (random_state >> 32) % (random_state & BIT(20) ? 64 : 3);
+	next = runnable[random_state % count];
 	if (next->status == ASLEEP)
 		kernel_time_out(next);
 	next->status = READY;
@@ -59,7 +59,7 @@ static struct thread *start_fair_run(void)
 	run.fair = true;
 	run.fair_since = work;
 	self->spinning = false;
-	dice = 0;
+	random_state = 0;
 	return pick_fairly();
 }
 
@@ -68,10 +68,11 @@ static unsigned int ready_threads(void)
 	unsigned int ready = 0;
 
 	for_each_thread(thread) {
-		if (thread->status == READY && (run.script || thread->idle_turns <= IDLE_TURNS_MAX))
+		if (thread->status == READY &&
+		    (run.scenario || thread->idle_turns <= IDLE_TURNS_MAX))
 			ready |= BIT(thread->id);
-		/* Threads that have yet to start are all alike. */
-		if (thread->phase == UNBORN && report->request.symmetric && !run.script)
+		/* Threads that have not started are interchangeable: try only one. */
+		if (thread->phase == NOT_STARTED && report->request.symmetric && !run.scenario)
 			break;
 	}
 	return ready;
@@ -113,8 +114,8 @@ static struct thread *pick(bool preempting)
 	} while (!ready && pass_time());
 	if (!ready)
 		return start_fair_run();
-	if (run.script)
-		return script_pick(ready);
+	if (run.scenario)
+		return scenario_pick(ready);
 
 	preempting = preempting && (ready & BIT(self->id));
 	if (preempting && !run.left.preemptions)
@@ -147,12 +148,12 @@ static void park(void)
 	reschedule();
 }
 
-/* The loop may be one that gives up after a while. Both are tried: it waits, and it runs on. */
-static void come_round_again(const struct loop_op *op)
+/* The loop may end by itself after a while. Try both: park the thread, and let it spin. */
+static void handle_repeat(const struct loop_op *op)
 {
 	unsigned int options = BIT(false) | (loop_may_end(op) ? BIT(true) : 0);
 
-	if (run.script ? options & BIT(true) : choose(options, false))
+	if (run.scenario ? options & BIT(true) : choose(options, false))
 		self->spinning = true;
 	else
 		park();
@@ -160,16 +161,16 @@ static void come_round_again(const struct loop_op *op)
 
 static void keep_spinning(void)
 {
-	if (loop_spin_on())
+	if (loop_may_continue())
 		return;
 
 	/* The search has tried parking it already. */
-	if (!run.script)
+	if (!run.scenario)
 		end_execution();
 	park();
 }
 
-/* Called before all that other threads could notice. They may run before it returns. */
+/* A scheduling point, before each step that other threads can observe. They may run here. */
 void step(uintptr_t site, const void *address, size_t size)
 {
 	uint64_t path = self->calls[self->depth < CALLS_MAX ? self->depth : CALLS_MAX - 1].path;
@@ -177,7 +178,7 @@ void step(uintptr_t site, const void *address, size_t size)
 	const struct loop_op *op = loop_find(key);
 	bool repeats = op && loop_repeats(op);
 
-	settle();
+	finish_access();
 	work += STEP_WORK;
 	run.last_step = work;
 	observe(key);
@@ -190,10 +191,10 @@ void step(uintptr_t site, const void *address, size_t size)
 			switch_to(pick_fairly());
 	} else if (self->spinning && repeats) {
 		keep_spinning();
-	} else if (++run.fruitless > FRUITLESS_MAX && !run.script) {
+	} else if (++run.stalled_steps > STALLED_STEPS_MAX && !run.scenario) {
 		switch_to(start_fair_run());
 	} else if (repeats) {
-		come_round_again(op);
+		handle_repeat(op);
 	} else if (self->spinning) {
 		loop_note_end();
 		reschedule();
@@ -206,16 +207,16 @@ void step(uintptr_t site, const void *address, size_t size)
 	loop_note(key, address, size);
 }
 
-/* The thread has done something that no other can notice. */
+/* Account for work that no other thread can observe. */
 void note_work(unsigned int amount)
 {
 	work += amount;
 	if (work - run.last_step <= PRIVATE_WORK_MAX)
 		return;
 
-	/* A script may well drive a backoff that has no ceiling this far. */
-	if (run.script)
-		script_abandon();
+	/* A scenario can legitimately drive an unbounded backoff this far. */
+	if (run.scenario)
+		scenario_abandon();
 	fail(FAULT_ENDLESS_LOOP, NO_EVENT);
 }
 
@@ -223,7 +224,7 @@ void note_work(unsigned int amount)
 void note_progress(void)
 {
 	run.fair = false;
-	run.fruitless = 0;
+	run.stalled_steps = 0;
 	for_each_thread(thread)
 		thread->idle_turns = 0;
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A depth-first search of the choices. Each execution repeats those of the one
- * before up to the last that has an untried option, and is cut short if it
- * comes to a state that has been seen.
+ * A depth-first search of the choices. Each execution replays the previous one up to the last
+ * choice that has an untried option. It ends early if it reaches a state that was already visited.
  */
 #include "runtime.h"
 
@@ -17,26 +16,26 @@ static struct choice {
 static unsigned int path_length, position;
 static struct table visited;
 static const struct schedule *followed; /* if set, there is no search */
-static unsigned int departed;
-static unsigned int cost_to_beat; /* if not 0, a fault is known and a shorter story is sought */
+static unsigned int deviations_done;
+static unsigned int cost_to_beat; /* if not 0, we are looking for a shorter counterexample */
 
 static unsigned int follow_choice(unsigned int options, unsigned int usual)
 {
-	const struct departure *next = &followed->departures[departed];
+	const struct deviation *next = &followed->deviations[deviations_done];
 	unsigned int choice = position++;
 
-	if (departed == followed->length || next->choice != choice)
+	if (deviations_done == followed->length || next->choice != choice)
 		return usual;
 	if (next->option >= 16 || !(options & BIT(next->option)))
 		give_up("that schedule does not fit this file, compiler and options");
-	departed++;
+	deviations_done++;
 	return next->option;
 }
 
 /* One of the set @options, which includes @usual. */
 unsigned int choose(unsigned int options, unsigned int usual)
 {
-	if (run.script || run.fair)
+	if (run.scenario || run.fair)
 		return usual;
 	if (followed)
 		return follow_choice(options, usual);
@@ -49,51 +48,51 @@ unsigned int choose(unsigned int options, unsigned int usual)
 	return path[position++].taken;
 }
 
-/* 0 for the usual course of things, or one of @options. */
-unsigned int choose_surprise(unsigned int options)
+/* Returns 0 for no spurious event, or one of @options. */
+unsigned int choose_spurious(unsigned int options)
 {
-	unsigned int option = choose(run.left.surprises ? options | 1 : 1, 0);
+	unsigned int option = choose(run.left.spurious ? options | 1 : 1, 0);
 
-	run.left.surprises -= !!option;
+	run.left.spurious -= !!option;
 	observe(option);
 	return option;
 }
 
-/* Is this execution past what the one before it did? */
+/* Has this execution finished replaying the previous one? */
 bool search_at_frontier(void)
 {
 	return !followed && position == path_length;
 }
 
-/* How hard this execution's story would be to read. */
+/* How hard this execution would be to read as a counterexample. */
 static unsigned int cost(void)
 {
 	return 1 + run.length + 2 * (run.bounds.preemptions - run.left.preemptions) +
-	       8 * (run.bounds.surprises - run.left.surprises) +
+	       8 * (run.bounds.spurious - run.left.spurious) +
 	       8 * (run.bounds.stale_reads - run.left.stale_reads);
 }
 
-/* End this execution if all that can follow from here has been tried. */
+/* End this execution if this state has been explored already. */
 void search_visit(bool preempting)
 {
-	uint32_t merit = run.left.preemptions;
+	uint32_t budget = run.left.preemptions;
 	uint64_t state;
 
 	if (!search_at_frontier())
 		return;
 
-	state = mix(threads_hash(), cells_hash());
+	state = mix(threads_hash(), undo_log_hash());
 	state = mix(state, order_hash());
 	state = mix(state, heap_hash());
 	state = mix(state, preempting ? self->id : THREADS_MAX);
-	state = mix(state, run.left.surprises << 16 | run.left.stale_reads);
+	state = mix(state, run.left.spurious << 16 | run.left.stale_reads);
 	if (cost_to_beat) {
 		if (cost() >= cost_to_beat)
 			end_execution();
-		state = mix(state, merit);
-		merit = ~cost();
+		state = mix(state, budget);
+		budget = ~cost();
 	}
-	if (!table_raise(&visited, state, merit))
+	if (!table_set_max(&visited, state, budget))
 		end_execution();
 }
 
@@ -117,9 +116,9 @@ static void save_path(struct schedule *schedule)
 	for (unsigned int i = 0; i < position; i++) {
 		if (path[i].taken == path[i].usual)
 			continue;
-		if (schedule->length == DEPARTURES_MAX)
-			give_up("a fault was found, but its schedule is too long to tell");
-		schedule->departures[schedule->length++] = (struct departure){ i, path[i].taken };
+		if (schedule->length == DEVIATIONS_MAX)
+			give_up("a fault was found, but its schedule is too long to print");
+		schedule->deviations[schedule->length++] = (struct deviation){ i, path[i].taken };
 	}
 }
 
@@ -135,8 +134,8 @@ static void execute_path(const struct schedule *kind)
 	execute(kind);
 }
 
-/* The last execution failed. Tell the shortest that fails in the same way. */
-static void tell_shortest(const struct schedule *kind)
+/* The last execution failed. Trace the shortest one that has the same fault. */
+static void trace_shortest(const struct schedule *kind)
 {
 	uint64_t work_limit = work + SHORTENING_WORK;
 	struct schedule best = *kind;
@@ -154,7 +153,7 @@ static void tell_shortest(const struct schedule *kind)
 		}
 	} while (backtrack() && work < work_limit);
 	cost_to_beat = 0;
-	tell(&best);
+	trace_schedule(&best);
 }
 
 /* True if all of @kind's bounds were explored. False after a fault, or at @work_limit. */
@@ -162,14 +161,14 @@ bool search(const struct schedule *kind, uint64_t work_limit, uint64_t *states)
 {
 	size_t plain_words;
 
-	/* States that order_hash() took for one may be two, once it knows of more plain words. */
+	/* If new non-atomic words were found, the hash may have merged distinct states: repeat. */
 	do {
 		plain_words = order_plain_words();
 		start_over();
 		do {
 			execute_path(kind);
 			if (run.fault) {
-				tell_shortest(kind);
+				trace_shortest(kind);
 				return false;
 			}
 			if (work > work_limit)
@@ -184,9 +183,9 @@ bool search(const struct schedule *kind, uint64_t work_limit, uint64_t *states)
 void follow(const struct schedule *schedule)
 {
 	followed = schedule;
-	departed = 0;
+	deviations_done = 0;
 	execute_path(schedule);
 	followed = NULL;
-	if (departed < schedule->length)
+	if (deviations_done < schedule->length)
 		give_up("that schedule does not fit this file, compiler and options");
 }

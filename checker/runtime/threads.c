@@ -30,22 +30,23 @@ uint64_t work;
 struct region stacks[THREADS_MAX], locals[THREADS_MAX];
 
 /*
- * Each context borrows the thread pointer of a real thread that never runs, so
- * it has its own errno and thread-local variables. All of this is static, to
- * have the same addresses in every run.
+ * Each context borrows the thread pointer of a real host thread that stays asleep, so it has its
+ * own errno and thread-local variables. This memory is static, so that its addresses are the same
+ * in every run.
  */
-static struct home {
+static struct thread_memory {
 	char guard[GUARD_SIZE];
 	char stack[STACK_SIZE];
-	char lender_stack[STACK_SIZE];
-	char first_locals[LOCALS_MAX];
+	char host_stack[STACK_SIZE];
+	char initial_locals[LOCALS_MAX];
 	struct tutex_context context;
 	void *thread_pointer;
-} __attribute__((aligned(GUARD_SIZE))) homes[THREADS_MAX];
+} __attribute__((aligned(GUARD_SIZE))) thread_memory[THREADS_MAX];
 
 static struct tutex_context explorer;
 static void *explorer_thread_pointer;
-static pthread_barrier_t lent; /* no sem_t: a file may well define a sem_wait() of its own */
+static pthread_barrier_t
+	host_ready; /* not a sem_t: the file under test may define its own sem_wait() */
 
 static void set_thread_pointer(void *pointer)
 {
@@ -75,41 +76,50 @@ static int find_locals(struct dl_phdr_info *info, size_t size, void *arg)
 	return 1;
 }
 
-static void *lend(void *arg)
+static void *host_main(void *arg)
 {
-	struct home *home = arg;
+	struct thread_memory *memory = arg;
 	sigset_t all;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, NULL);
-	home->thread_pointer = __builtin_thread_pointer();
-	dl_iterate_phdr(find_locals, &locals[home - homes]);
-	pthread_barrier_wait(&lent);
+	memory->thread_pointer = __builtin_thread_pointer();
+	dl_iterate_phdr(find_locals, &locals[memory - thread_memory]);
+	pthread_barrier_wait(&host_ready);
 	while (sigsuspend(&all))
 		;
 	return NULL;
 }
 
-static void set_up_home(unsigned int id)
+static void set_up_thread(unsigned int id)
 {
-	struct home *home = &homes[id];
+	struct thread_memory *memory = &thread_memory[id];
 	pthread_attr_t attributes;
-	pthread_t lender;
+	pthread_t host;
 	int err;
 
-	mprotect(home->guard, sizeof(home->guard), PROT_NONE);
-	stacks[id] = (struct region){ (uintptr_t)home->stack, sizeof(home->stack) };
+	mprotect(memory->guard, sizeof(memory->guard), PROT_NONE);
+	stacks[id] = (struct region){ (uintptr_t)memory->stack, sizeof(memory->stack) };
 
 	pthread_attr_init(&attributes);
-	pthread_attr_setstack(&attributes, home->lender_stack, sizeof(home->lender_stack));
-	err = pthread_create(&lender, &attributes, lend, home);
+	pthread_attr_setstack(&attributes, memory->host_stack, sizeof(memory->host_stack));
+	err = pthread_create(&host, &attributes, host_main, memory);
 	if (err && err != EINVAL)
 		give_up("cannot start a thread");
 	if (!err)
-		pthread_barrier_wait(&lent);
+		pthread_barrier_wait(&host_ready);
 	if (err || locals[id].size > LOCALS_MAX)
 		give_up("its thread-local variables take more than 64 KiB");
-	memcpy(home->first_locals, (void *)locals[id].start, locals[id].size);
+	memcpy(memory->initial_locals, (void *)locals[id].start, locals[id].size);
+}
+
+/* @message is printed after the thread's name. The last event has the place. */
+static void NORETURN end_in_crash(const char *message)
+{
+	if (tracing)
+		snprintf(report->found.message, sizeof(report->found.message), "%s", message);
+	run.fault = FAULT_CRASH;
+	end_execution();
 }
 
 static void on_crash(int number, siginfo_t *info, void *context)
@@ -122,21 +132,21 @@ static void on_crash(int number, siginfo_t *info, void *context)
 	/* Looking for the source line of a wild jump can crash again. */
 	if (crashing) {
 		crashing = false;
-		crash("follows a wild pointer");
+		end_in_crash("follows a wild pointer");
 	}
 	crashing = true;
 	trace(EVENT_CRASH, NULL, 0, 0);
 	crashing = false;
 
 	if (number == SIGFPE)
-		crash("divides by zero");
+		end_in_crash("divides by zero");
 	if (number != SIGSEGV && number != SIGBUS)
-		crash("runs into a trap");
-	if (overlap(info->si_addr, 1, homes[self->id].guard, GUARD_SIZE))
-		crash("overflows its stack");
-	crash((uintptr_t)info->si_addr < 4096 && info->si_code != SI_KERNEL ?
-		      "follows a null pointer" :
-		      "follows a wild pointer");
+		end_in_crash("runs into a trap");
+	if (overlap(info->si_addr, 1, thread_memory[self->id].guard, GUARD_SIZE))
+		end_in_crash("overflows its stack");
+	end_in_crash((uintptr_t)info->si_addr < 4096 && info->si_code != SI_KERNEL ?
+			     "follows a null pointer" :
+			     "follows a wild pointer");
 }
 
 /* A loop with nothing in it, such as "for (;;);", may count no work. Only a timer can end it. */
@@ -162,7 +172,7 @@ static void catch_signals(void)
 				    .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART };
 
 	sigaltstack(&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof(signal_stack) }, NULL);
-	for (size_t i = 0; i < sizeof(crashes) / sizeof(*crashes); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(crashes); i++)
 		sigaction(crashes[i], &action, NULL);
 	action.sa_sigaction = on_tick;
 	sigaction(SIGPROF, &action, NULL);
@@ -172,43 +182,43 @@ static void catch_signals(void)
 void threads_set_up(void)
 {
 	explorer_thread_pointer = __builtin_thread_pointer();
-	pthread_barrier_init(&lent, NULL, 2);
+	pthread_barrier_init(&host_ready, NULL, 2);
 	for (unsigned int id = 0; id < THREADS_MAX; id++)
-		set_up_home(id);
+		set_up_thread(id);
 	catch_signals();
 }
 
 static void start_thread(void *arg)
 {
 	errno = 0;
-	play_rounds();
+	run_rounds();
 }
 
 static void reset_thread(struct thread *thread)
 {
 	unsigned int id = thread - threads;
-	struct home *home = &homes[id];
+	struct thread_memory *memory = &thread_memory[id];
 
 	memset(thread, 0, offsetof(struct thread, loop.ops));
 	thread->id = id;
 	thread->just_chosen = true;
-	thread->stack_noted = home->stack + STACK_SIZE;
-	thread->stack_floor = thread->stack_noted;
-	thread->calls[0] = (struct call){ .floor = thread->stack_noted };
-	memcpy((void *)locals[id].start, home->first_locals, locals[id].size);
-	tutex_context_init(&home->context, home->stack, STACK_SIZE, start_thread, NULL);
+	thread->stack_tracked = memory->stack + STACK_SIZE;
+	thread->stack_floor = thread->stack_tracked;
+	thread->calls[0] = (struct call){ .floor = thread->stack_tracked };
+	memcpy((void *)locals[id].start, memory->initial_locals, locals[id].size);
+	tutex_context_init(&memory->context, memory->stack, STACK_SIZE, start_thread, NULL);
 }
 
 /* Run the threads from the start, until they finish, fail or are cut short. */
 void execute(const struct schedule *kind)
 {
 	access_reset();
-	cells_restore();
+	undo_log_rollback();
 	run = (struct execution){
 		.bounds = kind->bounds,
 		.left = kind->bounds,
-		.script = kind->script,
-		.lenient = kind->lenient,
+		.scenario = kind->scenario,
+		.ignore_minor = kind->ignore_minor,
 		.now = 1000 * NS_PER_SECOND,
 		.last_owner = -1,
 	};
@@ -220,8 +230,8 @@ void execute(const struct schedule *kind)
 	work += STEP_WORK;
 	run.last_step = work;
 	self = threads;
-	set_thread_pointer(homes->thread_pointer);
-	tutex_context_switch(&explorer, &homes->context);
+	set_thread_pointer(thread_memory->thread_pointer);
+	tutex_context_switch(&explorer, &thread_memory->context);
 	set_thread_pointer(explorer_thread_pointer);
 }
 
@@ -234,37 +244,34 @@ void switch_to(struct thread *thread)
 
 	from->clock_reads = 0;
 	self = thread;
-	set_thread_pointer(homes[thread->id].thread_pointer);
-	tutex_context_switch(&homes[from->id].context, &homes[thread->id].context);
+	set_thread_pointer(thread_memory[thread->id].thread_pointer);
+	tutex_context_switch(&thread_memory[from->id].context, &thread_memory[thread->id].context);
 }
 
 void end_execution(void)
 {
-	struct home *home = &homes[self->id];
+	struct thread_memory *memory = &thread_memory[self->id];
 
 	if (tracing)
-		report->found.culprit = self->id;
+		report->found.last_thread = self->id;
 	self = NULL;
-	tutex_context_exit(&home->context, &explorer);
+	tutex_context_exit(&memory->context, &explorer);
 }
 
-/* Returns only from a lesser fault, in a lenient execution. */
-void fail(enum fault fault, int rival)
+/* Ends the execution, unless the fault is minor and minor faults are being ignored. */
+void fail(enum fault fault, int conflict)
 {
-	if (run.lenient && fault < FAULT_TWO_HOLDERS)
+	if (run.ignore_minor && fault < FAULT_TWO_HOLDERS)
 		return;
 
 	run.fault = fault;
 	if (tracing)
-		report->found.rival = rival;
+		report->found.conflict = conflict;
 	end_execution();
 }
 
-/* @message follows the thread's name. The last event says where. */
 void crash(const char *message)
 {
-	if (tracing)
-		snprintf(report->found.message, sizeof(report->found.message), "%s", message);
-	run.fault = FAULT_CRASH;
-	end_execution();
+	trace(EVENT_CRASH, NULL, 0, 0);
+	end_in_crash(message);
 }

@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Writing down one execution, for the command to tell as a story. */
+/* Record the events of one execution, for the command to explain. */
 #include <execinfo.h>
 
 #include "runtime.h"
 
-/* How much is told of a stretch that may go on for ever. */
-#define STRETCH_EVENTS 14
+/* How many events are recorded from a loop that may be endless. */
+#define LOOP_EVENTS_MAX 14
 
 bool tracing;
 
-static struct event nowhere;
-static unsigned int stretch;
+static struct event dummy_event;
+static unsigned int loop_events;
 
-/* An event that is filled in like any other, and that nobody will read. */
+/* An event that the caller can fill in as usual, but that is not recorded. */
 struct event *untraced(enum event_kind kind)
 {
-	nowhere.kind = kind;
-	return &nowhere;
+	dummy_event.kind = kind;
+	return &dummy_event;
 }
 
 /* The caller fills in the values. */
@@ -29,19 +29,19 @@ struct event *trace(enum event_kind kind, const void *address, size_t size, int 
 	if (!tracing)
 		return untraced(kind);
 
-	if (milestone || !(run.fair || self->spinning || run.script == SCRIPT_LOCKSTEP))
-		stretch = 0;
-	else if (++stretch > STRETCH_EVENTS + 1)
+	if (milestone || !(run.fair || self->spinning || run.scenario == SCENARIO_LOCKSTEP))
+		loop_events = 0;
+	else if (++loop_events > LOOP_EVENTS_MAX + 1)
 		return untraced(kind);
 
-	/* In a full trace, each event takes the place of the last, behind a gap. */
+	/* When the trace is full, each event replaces the last one, and a gap is marked. */
 	if (found->length == EVENTS_MAX)
 		found->events[--found->length - 1].kind = EVENT_GAP;
 
 	event = &found->events[found->length++];
 	*event = (struct event){ kind,	self->id, size,
 				 order, NO_EVENT, .address = (uintptr_t)address };
-	if (stretch > STRETCH_EVENTS) {
+	if (loop_events > LOOP_EVENTS_MAX) {
 		event->kind = EVENT_GAP;
 		return untraced(kind);
 	}
@@ -49,7 +49,7 @@ struct event *trace(enum event_kind kind, const void *address, size_t size, int 
 	return event;
 }
 
-/* The same, just after a step(). Another turn of a loop only adds to a count. */
+/* As trace(), just after a step(). Another iteration of a loop only increments a count. */
 struct event *trace_step(enum event_kind kind, const void *address, size_t size, int order)
 {
 	struct loop_op *op = loop_latest();
@@ -72,7 +72,7 @@ struct event *trace_step(enum event_kind kind, const void *address, size_t size,
 
 int event_number(const struct event *event)
 {
-	return event == &nowhere ? NO_EVENT : (int)(event - report->found.events);
+	return event == &dummy_event ? NO_EVENT : (int)(event - report->found.events);
 }
 
 static enum ending ending_of(const struct thread *thread)
@@ -90,7 +90,7 @@ static enum ending ending_of(const struct thread *thread)
 }
 
 /* Run @schedule once more, and put all that happens in the report. */
-void tell(const struct schedule *schedule)
+void trace_schedule(const struct schedule *schedule)
 {
 	struct counterexample *found = &report->found;
 	void *frame;
@@ -100,7 +100,7 @@ void tell(const struct schedule *schedule)
 
 	memset(found, 0, sizeof(*found));
 	found->schedule = *schedule;
-	found->rival = NO_EVENT;
+	found->conflict = NO_EVENT;
 	tracing = true;
 	follow(schedule);
 	tracing = false;

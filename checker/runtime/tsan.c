@@ -50,10 +50,10 @@ static uint64_t update(uintptr_t site, void *address, size_t size, enum operatio
 
 EXPORT bool __check_weak_fails(const volatile void *word, unsigned int size)
 {
-	if (!self || !choose_surprise(BIT(1)))
+	if (!self || !choose_spurious(BIT(1)))
 		return false;
 
-	settle();
+	finish_access();
 	trace(EVENT_WEAK_FAILS, (const void *)word, size, 0);
 	self->loop.length = 0;
 	return true;
@@ -83,11 +83,11 @@ static uint64_t compare_and_swap(uintptr_t site, void *address, size_t size, uin
 
 	event = trace_step(EVENT_CAS_FAILS, address, size, failure);
 	event->after = expected;
-	script_note_update();
+	scenario_note_update();
 	return atomic_read(address, size, failure, missed, event);
 }
 
-static bool compare_and_tell(uintptr_t site, void *address, size_t size, void *seen,
+static bool compare_exchange(uintptr_t site, void *address, size_t size, void *seen,
 			     uint64_t desired, int success, int failure)
 {
 	uint64_t expected = peek(seen, size);
@@ -133,7 +133,7 @@ static bool compare_and_tell(uintptr_t site, void *address, size_t size, void *s
 	EXPORT int name(void *address, void *seen, type desired, int success, int failure)     \
 	{                                                                                      \
 		return !((weak) && __check_weak_fails(address, sizeof(type))) &&               \
-		       compare_and_tell(CALLER, address, sizeof(type), seen, desired, success, \
+		       compare_exchange(CALLER, address, sizeof(type), seen, desired, success, \
 					failure);                                              \
 	}
 
@@ -162,7 +162,7 @@ EXPORT void __tsan_atomic_thread_fence(int order)
 		return;
 
 	order &= ORDER_MASK;
-	settle();
+	finish_access();
 	/* The weaker fences concern no other thread. */
 	if (order == __ATOMIC_SEQ_CST) {
 		step(CALLER, NULL, 0);
@@ -224,7 +224,7 @@ EXPORT void __tsan_func_entry(void *caller)
 	if (!self)
 		return;
 
-	settle();
+	finish_access();
 	if (++self->depth < CALLS_MAX)
 		self->calls[self->depth] = (struct call){
 			.path = mix(self->calls[self->depth - 1].path, (uintptr_t)caller),
@@ -237,7 +237,7 @@ EXPORT void __tsan_func_exit(void)
 	if (!self)
 		return;
 
-	settle();
+	finish_access();
 	if (--self->depth < CALLS_MAX)
 		forget_stack_under(self->calls[self->depth].floor);
 }

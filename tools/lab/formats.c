@@ -16,20 +16,11 @@ static bool passed(const json_t *test)
 	return json_is_true(json_object_get(test, "passed"));
 }
 
-static char *wrapped(const char *paragraph)
-{
-	char *result = text("%s", paragraph), *line = result;
-
-	while (strlen(line) > WIDTH && (line = memrchr(line, ' ', WIDTH + 1)))
-		*line++ = '\n';
-	return result;
-}
-
 static char *explanation(const json_t *test)
 {
 	if (passed(test))
 		return "";
-	return text("%s\n\n%s", wrapped(field(test, "about")), field(test, "output"));
+	return text("%s\n\n%s", text_wrap(field(test, "about"), WIDTH, 0), field(test, "output"));
 }
 
 static void print_lines(FILE *out, const char *margin, const char *lines)

@@ -106,3 +106,13 @@ void text_save(const char *path, const char *contents)
 	if (!file || fputs(contents, file) < 0 || fclose(file))
 		command_fail("cannot write %s: %m", path);
 }
+
+char *text_wrap(const char *paragraph, size_t width, int indent)
+{
+	const char *space = strlen(paragraph) > width ? memrchr(paragraph, ' ', width + 1) : NULL;
+
+	if (!space)
+		return text("%s", paragraph);
+	return text("%.*s\n%*s%s", (int)(space - paragraph), paragraph, indent, "",
+		    text_wrap(space + 1, width, indent));
+}

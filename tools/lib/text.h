@@ -20,6 +20,9 @@ char *text(const char *format, ...) __attribute__((format(printf, 1, 2), returns
 /* "1 time", "2 times" */
 char *text_of_count(unsigned int count, const char *noun);
 
+/* Break @paragraph into lines of @width, and indent all but the first. */
+char *text_wrap(const char *paragraph, size_t width, int indent);
+
 /* Remove every occurrence of @part from @string, in place. */
 char *text_without(char *string, const char *part);
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * C11's memory model, with vector clocks.
+ * C11's memory model, with vector clocks. A thread "knows" an access if that access happens before
+ * the thread's next step.
  *
- * Memory itself always holds the newest values. Each write is kept with the
- * bytes that it replaced, so a load that is not bound to know of it can be
- * given those: a stale read. A store that is not bound to know of it can take
- * effect before it, and so be overwritten. Two accesses race if neither is
- * known to the thread of the other, one writes, and one is not atomic.
+ * Memory itself always holds the newest values. Each write is logged with the bytes that it
+ * replaced. A load that does not know the write may return those bytes: a stale read. A store that
+ * does not know it may take effect before it, and so be overwritten. Two accesses race if neither
+ * happens before the other, one writes, and one is not atomic.
  *
  * Writes and accesses are ranges of bytes, so a word and its halves can be mixed.
  */
@@ -18,24 +18,24 @@
 #define NEVER INT32_MAX
 
 /* For each thread, how many of its accesses are known. */
-typedef int32_t knowledge __attribute__((vector_size(THREADS_MAX * sizeof(int32_t))));
+typedef int32_t vector_clock __attribute__((vector_size(THREADS_MAX * sizeof(int32_t))));
 
 static struct view {
-	knowledge known;
-	knowledge fenced; /* at the last release fence: what a relaxed write passes on */
-	knowledge offered; /* by relaxed reads: what an acquire fence would add */
+	vector_clock known;
+	vector_clock fenced; /* at the last release fence: what a relaxed write releases */
+	vector_clock acquirable; /* from relaxed reads: what an acquire fence would add */
 } views[THREADS_MAX];
 
-static knowledge fenced_by_all; /* what seq_cst fences pass from one to the next */
+static vector_clock seq_cst_clock; /* passed from each seq_cst fence to the next */
 
 static struct write {
-	knowledge released;
-	knowledge seen; /* when each thread first wrote or read it */
+	vector_clock released;
+	vector_clock seen; /* when each thread first wrote or read it */
 	const char *address;
 	uint64_t replaced;
 	uint8_t size, order;
 	bool update; /* it read the write before it, so none can come between */
-	uint8_t passed; /* the threads whose next seq_cst load must come after it */
+	uint8_t ordered; /* the threads whose next seq_cst load must come after it */
 	int event;
 } writes[WRITES_MAX];
 
@@ -50,23 +50,23 @@ static struct access {
 
 static unsigned int write_count, access_count;
 static struct table plain_words; /* ever accessed without an atomic, in any execution */
-static const char data; /* stands for what the lock guards */
+static const char data; /* represents the data that the lock protects */
 
-static void learn(knowledge *into, knowledge from)
+static void join(vector_clock *into, vector_clock from)
 {
-	knowledge more = from > *into;
+	vector_clock more = from > *into;
 
 	*into = (from & more) | (*into & ~more);
 }
 
-static bool knows_write(knowledge known, const struct write *write)
+static bool knows_write(vector_clock known, const struct write *write)
 {
-	knowledge reached = known >= write->seen;
+	vector_clock reached = known >= write->seen;
 
 	return reached[0] | reached[1] | reached[2] | reached[3];
 }
 
-static bool knows_access(knowledge known, const struct access *access)
+static bool knows_access(vector_clock known, const struct access *access)
 {
 	return known[access->thread] >= access->time;
 }
@@ -86,27 +86,27 @@ static int32_t tick(void)
 	return ++views[self->id].known[self->id];
 }
 
-static void see(struct write *write)
+static void mark_seen(struct write *write)
 {
 	if (write->seen[self->id] == NEVER)
 		write->seen[self->id] = tick();
 }
 
 /*
- * The seq_cst operations have one order. It is the order of execution, except
- * that a load may take any place after the last write that its thread has
- * passed. So it can overtake a weaker store, as it does on x86.
+ * The seq_cst operations have one total order. It is the order of execution, except that a load
+ * may take any place after the last write that is marked here for its thread. So a load can
+ * overtake a weaker store, as it does on x86.
  */
-static void pass(const struct write *end)
+static void mark_ordered(const struct write *end)
 {
 	for (struct write *write = writes; run.left.stale_reads && write < end; write++)
-		write->passed |= BIT(self->id);
+		write->ordered |= BIT(self->id);
 }
 
 void order_reset(void)
 {
 	memset(views, 0, sizeof(views));
-	fenced_by_all = (knowledge){ 0 };
+	seq_cst_clock = (vector_clock){ 0 };
 	write_count = 0;
 	access_count = 0;
 }
@@ -128,8 +128,8 @@ static bool may_miss(const struct write *write, int order)
 {
 	if (write->order == ORDER_PLAIN || knows_write(views[self->id].known, write))
 		return false;
-	return order != __ATOMIC_SEQ_CST || !(write->passed & BIT(self->id)) ||
-	       (write->order != __ATOMIC_SEQ_CST && !knows_write(fenced_by_all, write));
+	return order != __ATOMIC_SEQ_CST || !(write->ordered & BIT(self->id)) ||
+	       (write->order != __ATOMIC_SEQ_CST && !knows_write(seq_cst_clock, write));
 }
 
 /* The newest write to these bytes before @end, or NULL. Puts what it replaced in *@value. */
@@ -177,10 +177,10 @@ unsigned int order_choose_missed(const void *address, size_t size, int order,
 }
 
 /* Read from the newest writes before @horizon. Returns what they released. */
-static knowledge read_from(struct write *horizon, const char *address, size_t size, int *source)
+static vector_clock read_from(struct write *horizon, const char *address, size_t size, int *source)
 {
 	unsigned int wanted = BIT(size) - 1;
-	knowledge released = { 0 };
+	vector_clock released = { 0 };
 
 	*source = NO_EVENT;
 	for (struct write *write = horizon; wanted && write-- > writes;) {
@@ -191,9 +191,9 @@ static knowledge read_from(struct write *horizon, const char *address, size_t si
 		if (*source == NO_EVENT)
 			*source = write->event;
 		wanted &= ~bytes;
-		pass(write + 1);
-		see(write);
-		learn(&released, write->released);
+		mark_ordered(write + 1);
+		mark_seen(write);
+		join(&released, write->released);
 	}
 	return released;
 }
@@ -209,8 +209,8 @@ uint64_t order_read(const void *address, size_t size, int order, unsigned int mi
 	for (unsigned int i = 0; i < missed; i++)
 		horizon = undo_write(horizon, address, size, &value);
 
-	learn(acquires(order) ? &view->known : &view->offered,
-	      read_from(horizon, address, size, &event->source));
+	join(acquires(order) ? &view->known : &view->acquirable,
+	     read_from(horizon, address, size, &event->source));
 	event->before = value;
 
 	if (missed) {
@@ -255,7 +255,7 @@ static void drop_hidden(const char *address, size_t size)
 		memmove(writes, writes + kept, write_count * sizeof(*writes));
 }
 
-/* Call before the bytes change. An @update carries on the release of the write that it read. */
+/* Call before the bytes change. An @update continues the release sequence that it read from. */
 void order_write(const void *address, size_t size, int order, bool update, struct event *event)
 {
 	const struct view *view = &views[self->id];
@@ -272,14 +272,14 @@ void order_write(const void *address, size_t size, int order, bool update, struc
 
 	if (update)
 		write.released = read_from(writes + write_count, address, size, &source);
-	see(&write);
-	learn(&write.released, releases(order) ? view->known : view->fenced);
+	mark_seen(&write);
+	join(&write.released, releases(order) ? view->known : view->fenced);
 
 	if (write_count == WRITES_MAX)
 		give_up("it writes to too many words");
 	writes[write_count++] = write;
 	if (order == __ATOMIC_SEQ_CST)
-		pass(writes + write_count);
+		mark_ordered(writes + write_count);
 	drop_hidden(address, size);
 }
 
@@ -289,25 +289,26 @@ void order_write(const void *address, size_t size, int order, bool update, struc
  */
 bool order_choose_overwritten(const void *address, size_t size, struct event *event)
 {
-	struct write *mine = &writes[write_count - 1], *rival, last;
+	struct write *mine = &writes[write_count - 1], *conflict, last;
 	uint64_t value = peek(address, size), ignored;
 
 	if (!may_be_stale() || mine->update || mine->order == __ATOMIC_SEQ_CST ||
 	    mine->order == ORDER_PLAIN || mine->replaced == value)
 		return false;
-	rival = undo_write(mine, address, size, &ignored);
-	if (!rival || rival->address != address || rival->size != size || rival->update ||
-	    !may_miss(rival, mine->order) || !choose(BIT(false) | BIT(true), false))
+	conflict = undo_write(mine, address, size, &ignored);
+	if (!conflict || conflict->address != address || conflict->size != size ||
+	    conflict->update || !may_miss(conflict, mine->order) ||
+	    !choose(BIT(false) | BIT(true), false))
 		return false;
 
 	run.left.stale_reads--;
 	event->kind = EVENT_OVERWRITTEN;
-	event->source = rival->event;
+	event->source = conflict->event;
 
-	last = *rival;
+	last = *conflict;
 	mine->replaced = last.replaced;
 	last.replaced = value;
-	memmove(rival, rival + 1, (mine - rival) * sizeof(*rival));
+	memmove(conflict, conflict + 1, (mine - conflict) * sizeof(*conflict));
 	*mine = last;
 	return true;
 }
@@ -317,14 +318,14 @@ void order_fence(int order)
 	struct view *view = &views[self->id];
 
 	if (acquires(order))
-		learn(&view->known, view->offered);
+		join(&view->known, view->acquirable);
 	if (order == __ATOMIC_SEQ_CST) {
 		for (struct write *write = writes; write < writes + write_count; write++)
 			if (write->order == __ATOMIC_SEQ_CST)
-				see(write);
-		pass(writes + write_count);
-		learn(&view->known, fenced_by_all);
-		fenced_by_all = view->known;
+				mark_seen(write);
+		mark_ordered(writes + write_count);
+		join(&view->known, seq_cst_clock);
+		seq_cst_clock = view->known;
 	}
 	if (releases(order))
 		view->fenced = view->known;
@@ -342,11 +343,11 @@ size_t order_plain_words(void)
 	return plain_words.count;
 }
 
-static void note_race(const struct access *rival)
+static void note_race(const struct access *conflict)
 {
 	if (tracing)
-		report->found.lacks_acquire = knows_access(views[self->id].offered, rival);
-	fail(rival->address == &data ? FAULT_WEAK_ORDER : FAULT_DATA_RACE, rival->event);
+		report->found.lacks_acquire = knows_access(views[self->id].acquirable, conflict);
+	fail(conflict->address == &data ? FAULT_WEAK_ORDER : FAULT_DATA_RACE, conflict->event);
 }
 
 void order_check_race(const void *address, size_t size, bool is_write, bool atomic,
@@ -357,11 +358,11 @@ void order_check_race(const void *address, size_t size, bool is_write, bool atom
 	};
 	unsigned int kept = 0;
 
-	if (run.lenient)
+	if (run.ignore_minor)
 		return;
 	if (!atomic && (self->stack_escaped || !within(&stacks[self->id], address)))
 		for (size_t offset = 0; offset < size; offset += 8)
-			table_raise(&plain_words, word_key(mine.address + offset), 0);
+			table_set_max(&plain_words, word_key(mine.address + offset), 0);
 
 	for (unsigned int i = 0; i < access_count; i++) {
 		const struct access *old = &accesses[i];
@@ -372,7 +373,7 @@ void order_check_race(const void *address, size_t size, bool is_write, bool atom
 					note_race(old);
 			} else if (old->address == address && old->size <= size &&
 				   is_write >= old->writes && atomic <= old->atomic) {
-				continue; /* whatever would race with that, races with this */
+				continue; /* this access supersedes @old */
 			}
 		}
 		if (kept++ != i)
@@ -411,7 +412,7 @@ void order_forget(const char *start, const char *end)
 
 static uint64_t write_names[WRITES_MAX];
 
-/* By its place, and how many later writes there are to it. */
+/* Identify each write by its address, and by the number of later writes to it. */
 static void name_writes(void)
 {
 	for (unsigned int i = 0; i < write_count; i++) {
@@ -424,10 +425,10 @@ static void name_writes(void)
 	}
 }
 
-/* A hash of all who know of @fact, or 0 if every thread does. */
-static uint64_t knowers_hash(const struct write *fact)
+/* A hash of the threads and writes that know @fact, or 0 if every thread does. */
+static uint64_t known_by_hash(const struct write *fact)
 {
-	unsigned int set = knows_write(fenced_by_all, fact);
+	unsigned int set = knows_write(seq_cst_clock, fact);
 	bool all = true;
 	uint64_t hash;
 
@@ -440,7 +441,7 @@ static uint64_t knowers_hash(const struct write *fact)
 		if (knows_write(view->known, fact)) {
 			set |= 2 | knows_write(view->fenced, fact);
 		} else {
-			set |= knows_write(view->offered, fact);
+			set |= knows_write(view->acquirable, fact);
 			all = false;
 		}
 	}
@@ -455,7 +456,7 @@ static uint64_t knowers_hash(const struct write *fact)
 }
 
 /* Could a later access race with @access? */
-static bool at_risk(const struct access *access)
+static bool may_race(const struct access *access)
 {
 	if (access->atomic)
 		return table_has(&plain_words, word_key(access->address));
@@ -465,26 +466,26 @@ static bool at_risk(const struct access *access)
 
 uint64_t order_hash(void)
 {
-	uint64_t hash = 0, knowers;
+	uint64_t hash = 0, known_by;
 
 	name_writes();
 	for (const struct access *access = accesses; access < accesses + access_count; access++) {
 		struct write fact = { .seen = { NEVER, NEVER, NEVER, NEVER } };
 
 		fact.seen[access->thread] = access->time;
-		knowers = at_risk(access) ? knowers_hash(&fact) : 0;
-		if (knowers)
-			hash += mix(knowers + (uintptr_t)access->address,
+		known_by = may_race(access) ? known_by_hash(&fact) : 0;
+		if (known_by)
+			hash += mix(known_by + (uintptr_t)access->address,
 				    access->size << 2 | access->writes << 1 | access->atomic);
 	}
 
 	for (unsigned int i = 0; run.left.stale_reads && i < write_count; i++) {
 		unsigned int marks = writes[i].update << 8 | writes[i].order << 4 |
-				     writes[i].passed;
+				     writes[i].ordered;
 
-		knowers = knowers_hash(&writes[i]);
-		if (knowers)
-			hash += mix(mix(knowers, write_names[i] + marks), writes[i].replaced);
+		known_by = known_by_hash(&writes[i]);
+		if (known_by)
+			hash += mix(mix(known_by, write_names[i] + marks), writes[i].replaced);
 	}
 	return hash;
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* What the explorer cannot see could make its verdict false, so such a file is refused. */
-#include <errno.h>
+/* Refuse code that the explorer cannot observe, since it could make the verdict wrong. */
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdlib.h>
@@ -9,7 +8,7 @@
 
 #include "check.h"
 
-/* Each has a stand-in in runtime/, named __wrap_ and this. */
+/* runtime/ replaces each of these with a function named __wrap_NAME. */
 static const char modelled[] =
 	"__assert_fail abort aligned_alloc calloc clock clock_gettime exit free gettid "
 	"gettimeofday malloc memcpy memmove memset nanosleep posix_memalign "
@@ -26,12 +25,16 @@ static const char harmless[] =
 	"pthread_self putchar puts srand srandom stderr stdout strcmp strerror strlen strtol "
 	"strtoul thrd_current thrd_join";
 
-/* Any of these lets threads tell themselves apart. */
-static const char telling[] = "check_thread pthread_self thrd_current __wrap_gettid __wrap_syscall "
-			      "__wrap_rand __wrap_random";
+/* With any of these, a thread can find out which thread it is. */
+static const char identifying[] =
+	"check_thread pthread_self thrd_current __wrap_gettid __wrap_syscall "
+	"__wrap_rand __wrap_random";
 
 static const char pauses[] = "pause nop rep yield isb";
-static const char unseen[] = "mfence dmb dsb rdtsc rdtscp"; /* what intrinsics can compile to */
+static const char unobservable[] =
+	"mfence dmb dsb rdtsc rdtscp"; /* what intrinsics can compile to */
+
+#define REFUSE(...) verdict_unchecked("unsupported", text(__VA_ARGS__), NULL)
 
 static bool listed(const char *list, const char *word)
 {
@@ -43,7 +46,7 @@ static bool listed(const char *list, const char *word)
 	return false;
 }
 
-const char *screen_wrap_option(void)
+const char *wrap_option(void)
 {
 	char *names = text("%s", modelled);
 	const char *option = "-Wl";
@@ -55,29 +58,25 @@ const char *screen_wrap_option(void)
 
 /* Assembly */
 
-static void __attribute__((noreturn)) refuse_instruction(const char *name)
+static _Noreturn void refuse_instruction(const char *name)
 {
-	verdict_unchecked(
-		"unsupported",
-		text("the checker cannot see what the instruction '%s' does: use <stdatomic.h>",
-		     name),
-		NULL);
+	REFUSE("the checker cannot see what the instruction '%s' does: use <stdatomic.h>", name);
 }
 
 /* True if @line is to be kept. A pause is not, since it would only slow the search. */
-static bool screen_line(char *line, bool *handwritten)
+static bool filter_line(char *line, bool *in_inline_asm)
 {
 	char *word = strtok(line, " \t\n;");
 
 	if (!word)
 		return true;
 	if (listed("#APP //APP #NO_APP //NO_APP", word))
-		*handwritten = !strstr(word, "NO_");
+		*in_inline_asm = !strstr(word, "NO_");
 	if (strchr("#/.", *word))
 		return true;
-	if (listed(unseen, word))
+	if (listed(unobservable, word))
 		refuse_instruction(word);
-	if (!*handwritten)
+	if (!*in_inline_asm)
 		return strcmp(word, "pause") != 0;
 
 	for (; word && !strchr("#/", *word); word = strtok(NULL, " \t\n;"))
@@ -86,17 +85,17 @@ static bool screen_line(char *line, bool *handwritten)
 	return false;
 }
 
-void screen_assembly(const char *from, const char *to)
+void filter_assembly(const char *from, const char *to)
 {
 	FILE *in = fopen(from, "re"), *out = fopen(to, "we");
-	bool handwritten = false;
+	bool in_inline_asm = false;
 	char *line = NULL;
 	size_t size;
 
 	while (in && out && getline(&line, &size, in) > 0) {
 		char *copy = text("%s", line);
 
-		if (screen_line(copy, &handwritten))
+		if (filter_line(copy, &in_inline_asm))
 			fputs(line, out);
 		free(copy);
 	}
@@ -107,29 +106,22 @@ void screen_assembly(const char *from, const char *to)
 
 /* Calls */
 
-static void screen_call(const char *name, bool weak)
+static void check_call(const char *name, bool weak)
 {
-	const char *problem = NULL;
-
 	if (listed("lock unlock", name))
 		verdict_unchecked("interface", text("it must define void %s(struct lock *)", name),
 				  NULL);
 
 	if (starts_with(name, "__tsan_atomic128") || starts_with(name, "__atomic_"))
-		problem =
-			"it uses an atomic of more than 8 bytes, or a misaligned one, which the checker does not model";
-	else if ((starts_with(name, "tutex_fiber") && !weak) ||
-		 !(starts_with(name, "__tsan_") || starts_with(name, "__wrap_") ||
-		   starts_with(name, "tutex_") || listed(harmless, name)))
-		problem =
-			text("it uses %s, which it does not define and the checker does not model",
-			     name);
-	if (problem)
-		verdict_unchecked("unsupported", problem, NULL);
+		REFUSE("it uses an atomic of more than 8 bytes, or a misaligned one, which the checker does not model");
+	if ((starts_with(name, "tutex_fiber") && !weak) ||
+	    !(starts_with(name, "__tsan_") || starts_with(name, "__wrap_") ||
+	      starts_with(name, "tutex_") || listed(harmless, name)))
+		REFUSE("it uses %s, which it does not define and the checker does not model", name);
 }
 
-/* True if all threads must behave alike. */
-bool screen_calls(const char *object)
+/* Check the object's undefined symbols. Returns true if all threads run identical code. */
+bool check_calls(const char *object)
 {
 	int fd = open(object, O_RDONLY | O_CLOEXEC);
 	Elf_Scn *section = NULL;
@@ -139,8 +131,7 @@ bool screen_calls(const char *object)
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
 	if (!elf)
-		verdict_unchecked("system", text("cannot read %s: %s", object, elf_errmsg(-1)),
-				  NULL);
+		command_fail("cannot read %s: %s", object, elf_errmsg(-1));
 
 	while ((section = elf_nextscn(elf, section))) {
 		GElf_Shdr header;
@@ -153,8 +144,8 @@ bool screen_calls(const char *object)
 
 			if (symbol.st_shndx != SHN_UNDEF || !name || listed(modelled, name))
 				continue;
-			screen_call(name, GELF_ST_BIND(symbol.st_info) == STB_WEAK);
-			symmetric = symmetric && !listed(telling, name);
+			check_call(name, GELF_ST_BIND(symbol.st_info) == STB_WEAK);
+			symmetric = symmetric && !listed(identifying, name);
 		}
 	}
 	elf_end(elf);

@@ -9,7 +9,7 @@ struct table_slot {
 	uint32_t value;
 } __attribute__((packed));
 
-/* That can take seconds, which are not the fault of the code under test. */
+/* Growing can take seconds, which the timer must not blame on the code under test. */
 _Atomic bool table_is_growing;
 
 static struct table_slot *slot_for(const struct table *table, uint64_t key)
@@ -42,7 +42,7 @@ static void grow(struct table *table)
 }
 
 /* True if @key is new, or had a lower value. */
-bool table_raise(struct table *table, uint64_t key, uint32_t value)
+bool table_set_max(struct table *table, uint64_t key, uint32_t value)
 {
 	struct table_slot *slot;
 

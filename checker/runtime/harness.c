@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* What each thread does: take the lock, use the data that it guards, and release it. */
+/* The test harness. Each thread takes the lock, uses the protected data, and releases it. */
 #include "../prelude.h"
 #include "runtime.h"
 
@@ -12,7 +12,7 @@ EXPORT int check_thread(void)
 	return self ? (int)self->id : 0;
 }
 
-/* Between calls, a thread's stack holds nothing of the lock's, so its history can start afresh. */
+/* No state of the lock code is on the stack between calls, so the history can be reset. */
 static void begin(enum phase phase)
 {
 	self->phase = phase;
@@ -21,14 +21,14 @@ static void begin(enum phase phase)
 	self->kernel_entries = 0;
 }
 
-static void come_back(void)
+static void after_call(void)
 {
-	settle();
+	finish_access();
 	self->stack_floor = __builtin_frame_address(0);
 	self->loop.length = 0;
 	self->spinning = false;
 	note_progress();
-	script_note_return();
+	scenario_note_return();
 }
 
 static enum role choose_role(void)
@@ -59,7 +59,7 @@ static bool take(void)
 		check_read_lock(__check_subject.lock);
 	else
 		__check_subject.take(__check_subject.lock);
-	come_back();
+	after_call();
 	return taken;
 }
 
@@ -91,11 +91,11 @@ static void release(void)
 		check_read_unlock(__check_subject.lock);
 	else
 		__check_subject.release(__check_subject.lock);
-	come_back();
+	after_call();
 	trace(EVENT_RETURN, NULL, 0, 0);
 }
 
-/* As a count of references under the lock would tell it. Readers could not keep such a count. */
+/* Would a reference count under the lock reach 0 here? Readers could not keep such a count. */
 static bool is_last_user(void)
 {
 	if (run.last_owner != (int)self->id || self->phase != UNLOCKING || run.had_readers)
@@ -113,7 +113,7 @@ static bool wants_more(void)
 	return self->round < run.bounds.rounds && !choose(BIT(0) | BIT(1), 0);
 }
 
-void play_rounds(void)
+void run_rounds(void)
 {
 	do {
 		self->round++;

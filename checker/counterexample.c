@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A counterexample's events as sentences, without those that bear on nothing. */
+/* Describe each event of a counterexample in a sentence, and leave out irrelevant ones. */
 #include <string.h>
 
 #include "check.h"
 
 #define MANY_TIMES 2000
 
-static const struct counterexample *found;
+const struct counterexample *found;
 static bool orders_matter;
 
 const char *order_name(unsigned int order)
@@ -19,8 +19,8 @@ const char *order_name(unsigned int order)
 
 static const char *describe_access(const struct event *event, const char *word)
 {
-	const char *before = name_of_value(found, event, event->before);
-	const char *after = name_of_value(found, event, event->after);
+	const char *before = name_of_value(event, event->before);
+	const char *after = name_of_value(event, event->after);
 
 	switch (event->kind) {
 	case EVENT_READ:
@@ -41,7 +41,7 @@ static const char *describe_access(const struct event *event, const char *word)
 			    before);
 	case EVENT_SLEEP:
 		return text("goes to sleep on %s, which is %s", word, before);
-	case EVENT_REFUSED:
+	case EVENT_MISMATCH:
 		return text("tries to sleep on %s, but it is %s, not %s", word, before, after);
 	case EVENT_TAKE_UNIT:
 		return text("takes a unit from %s, leaving %s", word, after);
@@ -71,7 +71,7 @@ static const char *describe_kernel(const struct event *event, const char *word)
 				      text("calls wake on %s, which wakes nobody", word);
 	case EVENT_REQUEUE:
 		return text("moves %s from %s to %s", whom, word,
-			    name_of_word(found, event->before, sizeof(uint32_t)));
+			    name_of_word(event->before, sizeof(uint32_t)));
 	case EVENT_AWAIT_UNIT:
 		return text("finds no unit in %s, and goes to sleep", word);
 	case EVENT_HAND_UNIT:
@@ -121,12 +121,12 @@ static const char *describe_other(const struct event *event, const char *word)
 static char *describe(const struct event *event)
 {
 	bool whole = event->kind == EVENT_BULK || event->kind == EVENT_FREE;
-	const char *word = name_of_word(found, event->address, whole ? 0 : event->size ?: 4);
+	const char *word = name_of_word(event->address, whole ? 0 : event->size ?: 4);
 	const char *action = describe_access(event, word) ?: describe_kernel(event, word);
 	bool ordered = event->kind <= EVENT_FENCE && event->kind != EVENT_WEAK_FAILS;
 
 	action = action ?: describe_other(event, word);
-	/* Memory that is gone has no value to tell of. */
+	/* Freed memory has no meaningful value. */
 	if (event + 1 == found->events + found->length &&
 	    (found->fault == FAULT_USE_AFTER_FREE || found->fault == FAULT_USE_AFTER_RELEASE))
 		return text("%s %s", event->kind == EVENT_READ ? "reads" : "uses", word);
@@ -149,7 +149,7 @@ static bool is_written(const struct event *read)
 	return false;
 }
 
-/* The thread's next event after @event, or its last before, as @direction is 1 or -1. */
+/* The same thread's next event if @direction is 1, or its previous one if it is -1. */
 static const struct event *neighbour(const struct event *event, int direction)
 {
 	for (long i = event - found->events + direction; i >= 0 && i < found->length;
@@ -159,20 +159,20 @@ static const struct event *neighbour(const struct event *event, int direction)
 	return NULL;
 }
 
-static bool worth_telling(const struct event *event, struct place place)
+static bool is_relevant(const struct event *event, struct place place)
 {
 	long number = event - found->events;
 
-	if (number == found->rival)
+	if (number == found->conflict)
 		return true;
-	/* The crash tells of that access. */
+	/* The crash that follows describes this access. */
 	if (number + 1 < found->length && event[1].kind == EVENT_CRASH && event->size &&
-	    !has_name(found, event->address))
+	    !has_name(event->address))
 		return false;
 
 	switch (event->kind) {
 	case EVENT_READ:
-		/* A constant, most likely. */
+		/* A word that nobody writes is probably a constant. */
 		return is_written(event) || number + 1 == found->length ||
 		       (!place.library && (event->order != ORDER_PLAIN || event->repeats));
 	case EVENT_FENCE:
@@ -186,23 +186,25 @@ static bool worth_telling(const struct event *event, struct place place)
 	}
 }
 
-static void add_line(struct story *story, const struct event *event)
+static void add_line(struct diagnosis *diagnosis, const struct event *event)
 {
-	struct story_line line = { event, symbols_place(event->frames), describe(event) };
-	const struct story_line *last = story->length ? &story->lines[story->length - 1] : NULL;
+	struct step_line line = { event, symbols_place(event->frames), describe(event) };
+	const struct step_line *last = diagnosis->length ?
+					       &diagnosis->lines[diagnosis->length - 1] :
+					       NULL;
 
 	if (event->kind == EVENT_GAP)
 		line.place = (struct place){ 0 };
 	if (last && last->event->thread == event->thread && event->kind == EVENT_READ &&
 	    last->place.line == line.place.line && !strcmp(last->text, line.text))
 		return;
-	if (worth_telling(event, line.place))
-		story->lines[story->length++] = line;
+	if (is_relevant(event, line.place))
+		diagnosis->lines[diagnosis->length++] = line;
 }
 
-const struct story *story_of(const struct counterexample *counterexample)
+const struct diagnosis *diagnose(const struct counterexample *counterexample)
 {
-	static struct story story;
+	static struct diagnosis diagnosis;
 
 	found = counterexample;
 	orders_matter = found->fault == FAULT_WEAK_ORDER || found->fault == FAULT_DATA_RACE;
@@ -211,8 +213,8 @@ const struct story *story_of(const struct counterexample *counterexample)
 				 found->events[i].kind == EVENT_OVERWRITTEN;
 
 	for (uint32_t i = 0; i < found->length; i++)
-		add_line(&story, &found->events[i]);
-	story.schedule = schedule_format(&found->schedule);
-	explain(found, &story);
-	return &story;
+		add_line(&diagnosis, &found->events[i]);
+	diagnosis.schedule = schedule_format(&found->schedule);
+	explain(&diagnosis);
+	return &diagnosis;
 }

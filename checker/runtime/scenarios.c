@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Long executions that no bounded search would reach, each under one fixed, unkind scheduler. */
+/* Long executions that no bounded search would reach, each under a fixed adversarial scheduler. */
 #include "runtime.h"
 
-#define SCRIPT_STEPS 20000 /* without progress; spinning does not count */
-#define REFUSALS_MAX 100
-#define NAPS_MAX 20
+#define SCENARIO_STEPS 20000 /* without progress; spinning does not count */
+#define MISMATCHES_MAX 100
+#define TIMED_SLEEPS_MAX 20
 #define HOLD_NS 100000
 
 static struct thread *const owner = &threads[0], *const waiter = &threads[1];
@@ -14,21 +14,21 @@ static struct thread *first_of(unsigned int ready)
 	return &threads[__builtin_ctz(ready)];
 }
 
-/* The threads are busy, and get nowhere. */
-void script_abandon(void)
+/* The threads keep running, but make no progress. */
+void scenario_abandon(void)
 {
-	if (run.script == SCRIPT_STALL)
+	if (run.scenario == SCENARIO_STALL)
 		report->measures.waiting = WAITING_SPINS;
-	if (run.script == SCRIPT_BARGE)
+	if (run.scenario == SCENARIO_BARGE)
 		report->measures.overtakes = OVERTAKES_MAX;
 	end_execution();
 }
 
-/* The owner stops for good in its critical section. How does the waiter wait? */
+/* The owner never leaves its critical section. How does the waiter wait? */
 static struct thread *pick_stall(unsigned int ready)
 {
 	struct measures *measures = &report->measures;
-	bool going = run.fruitless < SCRIPT_STEPS && waiter->idle_turns < NAPS_MAX;
+	bool going = run.stalled_steps < SCENARIO_STEPS && waiter->idle_turns < TIMED_SLEEPS_MAX;
 
 	if (!waiter->idle_turns || (waiter->idle_turns == 1 && waiter->status != READY))
 		measures->spins = waiter->most_turns;
@@ -40,18 +40,19 @@ static struct thread *pick_stall(unsigned int ready)
 	if (waiter->status == ASLEEP && waiter->sleep.deadline == NO_DEADLINE)
 		measures->waiting = WAITING_SLEEPS;
 	else
-		measures->waiting = waiter->naps >= NAPS_MAX / 2 ? WAITING_POLLS : WAITING_SPINS;
+		measures->waiting = waiter->timed_sleeps >= TIMED_SLEEPS_MAX / 2 ? WAITING_POLLS :
+										   WAITING_SPINS;
 	end_execution();
 }
 
-/* The same with two waiters, who change places whenever one is about to wait. Do they settle? */
+/* The same with two waiters, switching whenever one is about to wait. Do they ever sleep? */
 static struct thread *pick_lockstep(unsigned int ready)
 {
 	unsigned int others = ready & ~BIT(owner->id) & ~BIT(self->id);
 
-	if (run.refusals >= REFUSALS_MAX)
+	if (run.mismatches >= MISMATCHES_MAX)
 		fail(FAULT_LIVELOCK, NO_EVENT);
-	if (run.fruitless > SCRIPT_STEPS)
+	if (run.stalled_steps > SCENARIO_STEPS)
 		end_execution();
 	if (self != owner && self->status == READY && !(self->at_wait && others))
 		return self;
@@ -71,15 +72,15 @@ static struct thread *pick_barge(unsigned int ready)
 		report->measures.overtakes = overtakes;
 	if (waiter->phase == INSIDE || overtakes == OVERTAKES_MAX)
 		end_execution();
-	if (run.fruitless > SCRIPT_STEPS)
-		script_abandon();
+	if (run.stalled_steps > SCENARIO_STEPS)
+		scenario_abandon();
 
 	if (holder->phase != INSIDE)
 		return rivals & BIT(self->id) ? self : first_of(rivals ?: ready);
 
-	/* Waiters who only disturb one another do not keep the holder from finishing. */
+	/* Waiters that only keep each other awake must not stop the holder from finishing. */
 	for_each_thread(thread)
-		if (thread != holder && thread->idle_turns > NAPS_MAX)
+		if (thread != holder && thread->idle_turns > TIMED_SLEEPS_MAX)
 			ready &= ~BIT(thread->id);
 	if (ready & BIT(waiter->id))
 		return waiter;
@@ -89,66 +90,68 @@ static struct thread *pick_barge(unsigned int ready)
 	return holder;
 }
 
-struct thread *script_pick(unsigned int ready)
+struct thread *scenario_pick(unsigned int ready)
 {
-	if (!run.entries || run.script == SCRIPT_ALONE)
+	if (!run.entries || run.scenario == SCENARIO_ALONE)
 		return first_of(ready);
-	if (run.script == SCRIPT_STALL)
+	if (run.scenario == SCENARIO_STALL)
 		return pick_stall(ready);
-	return run.script == SCRIPT_LOCKSTEP ? pick_lockstep(ready) : pick_barge(ready);
+	return run.scenario == SCENARIO_LOCKSTEP ? pick_lockstep(ready) : pick_barge(ready);
 }
 
 /* A call of lock() or unlock() has returned. */
-void script_note_return(void)
+void scenario_note_return(void)
 {
 	struct measures *measures = &report->measures;
 	uint32_t *most = self->phase == LOCKING ? &measures->lock_entries :
 						  &measures->unlock_entries;
 
-	if (run.script == SCRIPT_ALONE && self->kernel_entries > *most)
+	if (run.scenario == SCENARIO_ALONE && self->kernel_entries > *most)
 		*most = self->kernel_entries;
 }
 
 /* This thread tries a read-modify-write. */
-void script_note_update(void)
+void scenario_note_update(void)
 {
-	if (run.script == SCRIPT_STALL && self == waiter && report->measures.updates < UPDATES_MAX)
+	if (run.scenario == SCENARIO_STALL && self == waiter &&
+	    report->measures.updates < UPDATES_MAX)
 		report->measures.updates++;
 }
 
-/* This comes before the searches, to learn how long a waiter spins. They will find its faults. */
+/* Runs before the searches, to measure how long a waiter spins. Faults are left to them. */
 void stall_owner(void)
 {
 	follow(&(struct schedule){ .bounds = { .threads = 2, .rounds = 1 },
-				   .script = SCRIPT_STALL,
-				   .lenient = true });
+				   .scenario = SCENARIO_STALL,
+				   .ignore_minor = true });
 }
 
-void run_scripts(void)
+void run_scenarios(void)
 {
 	static const struct {
-		enum script script;
+		enum scenario scenario;
 		uint32_t threads, rounds;
 		bool measures;
-	} scripts[] = {
-		{ SCRIPT_LOCKSTEP, 3, 1, false },
-		{ SCRIPT_ALONE, 1, 3, true },
-		{ SCRIPT_BARGE, 2, OVERTAKES_MAX + 1, true },
-		{ SCRIPT_BARGE, 3, OVERTAKES_MAX + 1, true },
+	} scenarios[] = {
+		{ SCENARIO_LOCKSTEP, 3, 1, false },
+		{ SCENARIO_ALONE, 1, 3, true },
+		{ SCENARIO_BARGE, 2, OVERTAKES_MAX + 1, true },
+		{ SCENARIO_BARGE, 3, OVERTAKES_MAX + 1, true },
 	};
 
-	for (size_t i = 0; i < sizeof(scripts) / sizeof(*scripts); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++) {
 		const struct schedule schedule = {
-			.bounds = { .threads = scripts[i].threads, .rounds = scripts[i].rounds },
-			.script = scripts[i].script,
+			.bounds = { .threads = scenarios[i].threads,
+				    .rounds = scenarios[i].rounds },
+			.scenario = scenarios[i].scenario,
 		};
 
-		if (scripts[i].threads > report->request.threads_max ||
-		    (scripts[i].measures && !report->request.measure))
+		if (scenarios[i].threads > report->request.threads_max ||
+		    (scenarios[i].measures && !report->request.measure))
 			continue;
 		follow(&schedule);
 		if (run.fault) {
-			tell(&schedule);
+			trace_schedule(&schedule);
 			return;
 		}
 	}
