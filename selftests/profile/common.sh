@@ -18,7 +18,7 @@ under() {
 	"${command[@]}" -- "$PROGRAMS/$2" "${@:3}"
 }
 
-# profiles PROGRAM SCENE...: leaves the files "blocked", "unlocks", "err", and the program's "out".
+# profiles PROGRAM SCENARIO...: leaves the files "blocked", "unlocks", "err", and the program's "out".
 profiles() {
 	exits 0 under profile --blocked blocked --unlocks unlocks -- "$@"
 }
@@ -48,9 +48,9 @@ expect_two_locks() {
 	(($(total unlocks ';hog;\[hot') > $(total unlocks 'wait_for_hot')))
 }
 
-# finds COUNT PROGRAM SCENE...
+# finds COUNT PROGRAM SCENARIO...
 finds() {
-	echo "scenes: ${*:2}"
+	echo "scenarios: ${*:2}"
 	exits 0 under order -- "${@:2}"
 	expect_in err "tutex order: $1 fault"
 	if grep 'No lock was seen' err; then false; fi

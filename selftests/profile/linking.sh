@@ -9,7 +9,7 @@
 LIB=$PROGRAMS/../../lib
 
 count_observers() {
-	nm "$1" | grep -cE ' [Tt] tutex_(journal|profile|order)_start$' || true
+	nm "$1" | grep -cE ' [Tt] tutex_(event_log|profile|order)_start$' || true
 }
 
 test_only_the_observer_library_holds_observers() {

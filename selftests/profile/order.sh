@@ -6,7 +6,7 @@
 # shellcheck source=common.sh
 . ./common.sh
 
-# both COUNT SCENE...: linked, and preloaded.
+# both COUNT SCENARIO...: linked, and preloaded.
 both() {
 	finds "$1" orders "${@:2}"
 	finds "$1" orders-posix "${@:2}"

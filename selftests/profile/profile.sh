@@ -29,7 +29,7 @@ test_a_child_adds_to_its_parent() {
 	expect_in unlocks in_child
 }
 
-# Taken at face value, or not at all, these waits would come to a fraction of the truth.
+# Without the weighting of samples, the total of these waits would be far too low.
 test_short_waits_are_sampled_without_bias() {
 	exits 0 under profile --period 500 --blocked blocked -- waits short_waits
 	expect_total blocked hot

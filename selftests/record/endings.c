@@ -42,7 +42,7 @@ TEST_F(endings, interrupted_deadlock)
 	EXPECT_EQ(4, unfinished()); /* the hold, the wait, the sleep and its place in the queue */
 }
 
-TEST_F(endings, a_thread_is_not_cancelled_inside_a_hook)
+TEST_F(endings, a_thread_is_not_cancelled_inside_an_observer)
 {
 	EXPECT_EQ(0, record(SUBJECT "cancelled")->status);
 	EXPECT_EQ(0, dropped("library"));
@@ -58,7 +58,7 @@ TEST_F(endings, a_coarse_clock_gives_no_empty_sleep)
 }
 
 /* cat ends only when nobody has the pipe open any more. */
-TEST_F(endings, duration_stops_the_whole_family)
+TEST_F(endings, duration_stops_all_descendants)
 {
 	const struct outcome *outcome = shell(
 		"tutex record -o \"$FILE\" --duration 0.2 -- sh -c 'setsid sleep 999 & sleep 999' | cat");

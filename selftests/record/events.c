@@ -13,7 +13,7 @@ static bool has_module(void)
 }
 
 /* A clean run leaves nothing open and loses nothing. */
-static void expect_whole(struct __test_metadata *_metadata, const struct outcome *outcome)
+static void expect_complete(struct __test_metadata *_metadata, const struct outcome *outcome)
 {
 	ASSERT_EQ(0, outcome->status) TH_LOG("%s%s", outcome->out, outcome->err);
 	EXPECT_EQ(0, unfinished());
@@ -60,7 +60,7 @@ static void expect_kinds(struct __test_metadata *_metadata, const char *main_thr
 
 TEST_F(events, of_every_kind_of_lock)
 {
-	expect_whole(_metadata, record(SUBJECT "kinds"));
+	expect_complete(_metadata, record(SUBJECT "kinds"));
 	expect_kinds(_metadata, "subject");
 
 	if (has_module()) {
@@ -78,13 +78,13 @@ TEST_F(events, of_every_kind_of_lock)
 
 TEST_F(events, of_a_dynamically_linked_program)
 {
-	expect_whole(_metadata, record("-- \"$OUTPUT/subject-dynamic\" kinds"));
+	expect_complete(_metadata, record("-- \"$OUTPUT/subject-dynamic\" kinds"));
 	expect_kinds(_metadata, "subject-dynamic");
 }
 
 TEST_F(events, of_a_preloaded_program)
 {
-	expect_whole(_metadata, record("-- tutex run --lock hybrid -- \"$OUTPUT/posix\""));
+	expect_complete(_metadata, record("-- tutex run --lock hybrid -- \"$OUTPUT/posix\""));
 	expect_one_wake(_metadata, "a_mutex", "hybrid");
 	expect_one_wake(_metadata, "a_rwlock", "rwlock");
 	expect_one_wake(_metadata, "a_sema+0x10", "sema");
@@ -94,7 +94,7 @@ TEST_F(events, of_a_preloaded_program)
 
 TEST_F(events, of_waits_that_time_out)
 {
-	expect_whole(_metadata, record(SUBJECT "timeouts"));
+	expect_complete(_metadata, record(SUBJECT "timeouts"));
 	EXPECT_EQ(1, count("{'name': 'wait', 'result': 'gave up', 'lock': 'a_spin'}"));
 	EXPECT_EQ(1, count("{'name': 'wait', 'result': 'gave up', 'lock': 'accounts+0x10'}"));
 	EXPECT_EQ(1, count("{'name': 'sleep', 'result': 'timeout', 'kind': 'mutex'}"));
@@ -106,7 +106,7 @@ TEST_F(events, of_waits_that_time_out)
 
 TEST_F(events, of_starvation_and_handoff)
 {
-	expect_whole(_metadata, record(SUBJECT "starve"));
+	expect_complete(_metadata, record(SUBJECT "starve"));
 	EXPECT_LE(1, count("{'name': 'starving', 'lane': 'visit_mutex'}"));
 	EXPECT_EQ(count("{'name': 'starving'}"), count("{'name': 'fed'}"));
 	EXPECT_LE(1, count("{'name': 'enqueue', 'front': true}"));
@@ -117,7 +117,7 @@ TEST_F(events, of_starvation_and_handoff)
 
 TEST_F(events, of_a_broadcast)
 {
-	expect_whole(_metadata, record(SUBJECT "broadcast"));
+	expect_complete(_metadata, record(SUBJECT "broadcast"));
 	EXPECT_EQ(3, count("{'name': 'woken', 'lock': 'a_cond', 'kind': 'cond'}"));
 	EXPECT_EQ(7, count("{'ph': 'b', 'lock': 'a_mutex'}"));
 	EXPECT_EQ(has_module() ? 3 : 0, count("{'why': 'requeue', 'lock': 'a_cond'}"));
@@ -125,7 +125,7 @@ TEST_F(events, of_a_broadcast)
 
 TEST_F(events, of_fibers)
 {
-	expect_whole(_metadata, record(SUBJECT "fibers"));
+	expect_complete(_metadata, record(SUBJECT "fibers"));
 	expect_one_wake(_metadata, "a_mutex", "mutex");
 	EXPECT_EQ(2, count("{'name': 'thread_name', 'fiber': true}"));
 	EXPECT_EQ(
@@ -141,18 +141,18 @@ TEST_F(events, of_fibers)
 
 TEST_F(events, of_child_processes)
 {
-	expect_whole(
+	expect_complete(
 		_metadata,
-		record("-- sh -c '\"$OUTPUT/subject\" family && exec \"$OUTPUT/subject\" timeouts'"));
+		record("-- sh -c '\"$OUTPUT/subject\" children && exec \"$OUTPUT/subject\" timeouts'"));
 	EXPECT_EQ(3, count("{'name': 'process_name', 'args': {'name': 'subject'}}"));
 	EXPECT_EQ(1, count("{'name': 'wake', 'kind': 'futex', 'lane': 'subject'}"));
 	EXPECT_EQ(2, count("{'ph': 'e', 'kind': 'futex'}"));
 	EXPECT_EQ(1, count("{'ph': 'b', 'lock': 'a_spin'}"));
 }
 
-TEST_F(events, of_a_crowd_are_all_there)
+TEST_F(events, of_many_threads_are_all_there)
 {
-	expect_whole(_metadata, record(SUBJECT "crowd"));
+	expect_complete(_metadata, record(SUBJECT "many_threads"));
 	EXPECT_EQ(1000, count("{'ph': 'b', 'lock': 'a_mutex'}"));
 	EXPECT_EQ(1000, count("{'ph': 'e', 'lock': 'a_hybrid', 'state': '0x0'}"));
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Scenes to record, chosen by argument. Each goes the same way however busy the machine is. */
+/* Scenarios to record, chosen by argument. Each goes the same way however busy the machine is. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -23,7 +23,7 @@ static tutex_rwlock_t a_rwlock;
 static tutex_cond_t a_cond;
 static bool ready;
 
-/* The hooks read the clock, so this is a way to get inside them. */
+/* The observers read the clock, so this is a way to get inside them. */
 static void (*on_clock)(struct timespec *now);
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
@@ -192,7 +192,7 @@ static long visit_without_descriptors(void *lock)
 	return visit_futex(lock);
 }
 
-static void family(void)
+static void children(void)
 {
 	tutex_futex_t *shared = shared_memory(sizeof(*shared));
 	pid_t child;
@@ -218,7 +218,7 @@ static long take_turns(void *unused)
 	return 0;
 }
 
-static void crowd(void)
+static void many_threads(void)
 {
 	struct call calls[4];
 
@@ -236,7 +236,7 @@ static void million(void)
 	}
 }
 
-static void stand_still(struct timespec *now)
+static void freeze_clock(struct timespec *now)
 {
 	static struct timespec first;
 
@@ -249,7 +249,7 @@ static void coarse_clock(void)
 {
 	uint32_t word = 0;
 
-	on_clock = stand_still;
+	on_clock = freeze_clock;
 	for (int i = 0; i < 3; i++)
 		must(tutex_wait(&word, 1, NULL, 0) == -EAGAIN);
 }
@@ -297,7 +297,7 @@ static void killed(void)
 	raise(SIGKILL);
 }
 
-/* Sends the recorder an interrupt once it is stuck, and will not take a hint to end. */
+/* Sends the recorder an interrupt once it is stuck, and ignores the request to end. */
 static void deadlock(void)
 {
 	struct call call;
@@ -314,16 +314,16 @@ int main(int argc, char **argv)
 {
 	static const struct {
 		const char *name;
-		void (*play)(void);
-	} scenes[] = {
+		void (*run)(void);
+	} scenarios[] = {
 		{ "kinds", kinds },
 		{ "timeouts", timeouts },
 		{ "many_timeouts", many_timeouts },
 		{ "starve", starve },
 		{ "broadcast", broadcast },
 		{ "fibers", fibers },
-		{ "family", family },
-		{ "crowd", crowd },
+		{ "children", children },
+		{ "many_threads", many_threads },
 		{ "million", million },
 		{ "coarse_clock", coarse_clock },
 		{ "cancelled", cancelled },
@@ -333,9 +333,9 @@ int main(int argc, char **argv)
 		{ "deadlock", deadlock },
 	};
 
-	for (size_t i = 0; argc == 2 && i < sizeof(scenes) / sizeof(scenes[0]); i++) {
-		if (!strcmp(argv[1], scenes[i].name)) {
-			scenes[i].play();
+	for (size_t i = 0; argc == 2 && i < sizeof(scenarios) / sizeof(scenarios[0]); i++) {
+		if (!strcmp(argv[1], scenarios[i].name)) {
+			scenarios[i].run();
 			return 0;
 		}
 	}

@@ -2,37 +2,26 @@
 #include <errno.h>
 #include <error.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "child.h"
 #include "command.h"
 #include "preload.h"
+#include "text.h"
 
 #define OBSERVER "libtutex-observe"
-
-static char *join(const char *first, const char *separator, const char *second)
-{
-	char *joined;
-
-	return need_memory(asprintf(&joined, "%s%s%s", first, separator, second) < 0 ? NULL :
-										       joined);
-}
 
 /* What the user has there already comes first, and so can wrap our functions. */
 static void append_to_list(const char *name, const char *item)
 {
 	const char *old = getenv(name) ?: "";
-	char *list = join(old, *old ? ":" : "", item);
 
-	if (setenv(name, list, true))
-		error(command_failure, errno, "cannot set %s", name);
-	free(list);
+	child_setenv(name, text("%s%s%s", old, *old ? ":" : "", item));
 }
 
 void preload_add(const char *folder, const char *file)
 {
-	char *full_folder = join(command_prefix(), "/", folder);
-	char *path = join(full_folder, "/", file);
+	const char *full_folder = text("%s/%s", command_prefix(), folder);
 
 	if (strpbrk(full_folder, ":;"))
 		error(command_failure, 0,
@@ -44,16 +33,14 @@ void preload_add(const char *folder, const char *file)
 		append_to_list("LD_LIBRARY_PATH", full_folder);
 		append_to_list("LD_PRELOAD", file);
 	} else {
-		append_to_list("LD_PRELOAD", path);
+		append_to_list("LD_PRELOAD", text("%s/%s", full_folder, file));
 	}
-	free(path);
-	free(full_folder);
 }
 
 void preload_observer(void)
 {
-	char *library = join(command_prefix(), "/", "lib/tutex/" OBSERVER ".so");
-	char *library_32 = join(command_prefix(), "/", "lib/tutex/platform/i686/" OBSERVER ".so");
+	char *library = text("%s/lib/tutex/" OBSERVER ".so", command_prefix());
+	char *library_32 = text("%s/lib/tutex/platform/i686/" OBSERVER ".so", command_prefix());
 
 	if (access(library, R_OK))
 		error(command_failure, errno, "cannot read %s, which \"make\" builds", library);
@@ -64,8 +51,6 @@ void preload_observer(void)
 
 	/* AddressSanitizer refuses to start after another library, though ours replaces nothing. */
 	append_to_list("ASAN_OPTIONS", "verify_asan_link_order=0");
-	free(library_32);
-	free(library);
 }
 
 void preload_explain_no_locks(FILE *out, const char *command)

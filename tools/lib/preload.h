@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* Making the programs that we start load our libraries. Each call exits if it fails. */
-#ifndef TOOLS_PRELOAD_H
-#define TOOLS_PRELOAD_H
+#ifndef TOOLS_LIB_PRELOAD_H
+#define TOOLS_LIB_PRELOAD_H
 
 #include <stdio.h>
 
@@ -14,4 +14,4 @@ void preload_observer(void);
 /* Tell the user why @command, such as "tutex order", may have seen no lock. */
 void preload_explain_no_locks(FILE *out, const char *command);
 
-#endif /* TOOLS_PRELOAD_H */
+#endif /* TOOLS_LIB_PRELOAD_H */

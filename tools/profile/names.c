@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* From a ledger's places and stacks to text. */
+/* Turns stored addresses and stacks into text. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,62 +9,63 @@
 #include "../lib/text.h"
 #include "reader.h"
 
-/* How far out the library's own frames can reach. */
+/* The library's own frames are among this many innermost ones. */
 #define LIBRARY_DEPTH 12
 
-/* What has been made of each record so far: a file's symtab, or a stack's names. */
-static void **made_of(uint32_t number)
+/* The cached result for a record: a file's symtab, or a stack's names. */
+static void **cache_of(uint32_t number)
 {
-	static void **made;
+	static void **cached;
 
-	if (!made)
-		made = need_memory(calloc(LEDGER_WORDS + 1, sizeof(*made)));
-	return &made[number];
+	if (!cached)
+		cached = need_memory(calloc(STORE_WORDS + 1, sizeof(*cached)));
+	return &cached[number];
 }
 
-static const char *path_of(struct place place)
+static const char *path_of(struct location location)
 {
-	const struct record *file = reader_record(place.file, RECORD_FILE);
+	const struct record *file = reader_record(location.file, RECORD_FILE);
 
 	return file && memchr(file->body, 0, file->size) ? (const char *)file->body : NULL;
 }
 
-/* @place must have a path. */
-static struct symtab *symtab_of(struct place place)
+/* @location must have a path. */
+static struct symtab *symtab_of(struct location location)
 {
-	void **symtab = made_of(place.file);
+	void **symtab = cache_of(location.file);
 
 	if (!*symtab) {
 		*symtab = symtab_new();
-		symtab_add(*symtab, path_of(place), 0);
+		symtab_add(*symtab, path_of(location), 0);
 	}
 	return *symtab;
 }
 
-/* A name can hold any bytes. They must not steer a terminal, nor split a folded stack. */
-static char *as_text(char *name)
+/* A name can hold any bytes. They must not control a terminal, nor split a folded stack. */
+static char *sanitize(char *name)
 {
-	for (char *at = name; at && *at; at++) {
+	for (char *at = name; *at; at++) {
 		if (iscntrl((unsigned char)*at) || *at == ';')
 			*at = '?';
 	}
 	return name;
 }
 
-static char *address_name(struct place place)
+static char *address_name(struct location location)
 {
-	const char *path = path_of(place);
+	const char *path = path_of(location);
 
-	return text("%s%s0x%" PRIx64, path ? basename(path) : "", path ? "+" : "", place.address);
+	return text("%s%s0x%" PRIx64, path ? basename(path) : "", path ? "+" : "",
+		    location.address);
 }
 
-char *lock_name(struct place lock)
+char *lock_name(struct location lock)
 {
 	char *name = path_of(lock) ? symtab_name(symtab_of(lock), lock.address) : NULL;
 
 	if (!lock.file && !lock.address)
-		return need_memory(strdup("(others)"));
-	return as_text(name ?: address_name(lock));
+		return text("(others)");
+	return sanitize(name ?: address_name(lock));
 }
 
 /* Stacks */
@@ -76,27 +77,27 @@ static void push_frame(void *to, const char *function, const char *line)
 	stack->frames =
 		need_memory(reallocarray(stack->frames, stack->depth + 1, sizeof(struct frame)));
 	stack->frames[stack->depth++] = (struct frame){
-		as_text(need_memory(strdup(function))),
-		line ? as_text(need_memory(strdup(basename(line)))) : NULL,
+		sanitize(text("%s", function)),
+		line ? sanitize(text("%s", basename(line))) : NULL,
 	};
 }
 
-static void push_place(struct stack *stack, struct place place)
+static void push_location(struct stack *stack, struct location location)
 {
-	const char *path = path_of(place);
+	const char *path = path_of(location);
 	char *name;
 
 	if (path && !stack->depth && starts_with(basename(path), "libtutex"))
 		return;
-	if (path && symtab_calls(symtab_of(place), place.address, push_frame, stack))
+	if (path && symtab_calls(symtab_of(location), location.address, push_frame, stack))
 		return;
 
-	name = address_name(place);
+	name = address_name(location);
 	push_frame(stack, name, NULL);
 	free(name);
 }
 
-/* The standard libraries of C++ and Rust stand between a program and its locks. */
+/* The standard libraries of C++ and Rust have frames between a program and its locks. */
 static bool is_standard(const char *function)
 {
 	static const char *const starts[] = { "std::", "<std::", "core::", "__gthread_",
@@ -109,7 +110,7 @@ static bool is_standard(const char *function)
 	return false;
 }
 
-/* Ours may also be in the program's own file: inlined, or linked statically. */
+/* libtutex's frames may also be in the program's own file: inlined, or linked statically. */
 static void drop_library(struct stack *stack)
 {
 	size_t first = 0;
@@ -136,15 +137,15 @@ static void drop_library(struct stack *stack)
 const struct stack *stack_named(uint32_t number)
 {
 	const struct record *record = reader_record(number, RECORD_STACK);
-	void **made = made_of(record ? number : 0);
-	struct stack *stack = *made;
+	void **cached = cache_of(record ? number : 0);
+	struct stack *stack = *cached;
 
 	if (stack)
 		return stack;
 
-	*made = stack = need_memory(calloc(1, sizeof(*stack)));
-	for (size_t i = 0; record && i < record->size / sizeof(struct place); i++)
-		push_place(stack, ((const struct place *)record->body)[i]);
+	*cached = stack = need_memory(calloc(1, sizeof(*stack)));
+	for (size_t i = 0; record && i < record->size / sizeof(struct location); i++)
+		push_location(stack, ((const struct location *)record->body)[i]);
 	if (!stack->depth)
 		push_frame(stack, "(no stack)", NULL);
 	drop_library(stack);

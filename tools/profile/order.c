@@ -23,17 +23,17 @@ struct options {
 };
 
 struct watch {
-	const struct ledger *ledger;
+	const struct profile_store *store;
 	struct output output;
 	tutex_sema_t ended;
 	uint32_t reports_seen;
 	unsigned int faults;
-	uint8_t printed[LEDGER_SLOTS]; /* by slot */
+	uint8_t printed[STORE_SLOTS]; /* by slot */
 };
 
 /* Printing */
 
-static void print_lock(FILE *out, struct place lock, unsigned int kind, uint32_t rank)
+static void print_lock(FILE *out, struct location lock, unsigned int kind, uint32_t rank)
 {
 	char *name = lock_name(lock);
 
@@ -99,7 +99,7 @@ static int oldest_first(const void *a, const void *b)
 
 static void print_new_faults(struct watch *watch)
 {
-	uint32_t *numbers = need_memory(calloc(LEDGER_SLOTS, sizeof(*numbers)));
+	uint32_t *numbers = need_memory(calloc(STORE_SLOTS, sizeof(*numbers)));
 	size_t count = 0;
 
 	for (uint32_t slot = 0, number; (number = reader_next(&slot));) {
@@ -126,7 +126,7 @@ static void *watch_for_faults(void *argument)
 	for (;;) {
 		struct timespec deadline = tutex_deadline_in(POLL_NS);
 		bool ended = !tutex_sema_timedacquire(&watch->ended, &deadline, 0);
-		uint32_t reports = __atomic_load_n(&watch->ledger->reports, __ATOMIC_ACQUIRE);
+		uint32_t reports = __atomic_load_n(&watch->store->reports, __ATOMIC_ACQUIRE);
 
 		if (reports != watch->reports_seen)
 			print_new_faults(watch);
@@ -199,7 +199,7 @@ static int order_main(int argc, char **argv)
 
 	command_failure = EXIT_OURS;
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
-	watch.ledger = reader_open(ORDER_VARIABLE);
+	watch.store = reader_open(ORDER_VARIABLE);
 	watch.output = output_open(options.output);
 
 	watcher = start_watching(&watch);
@@ -214,7 +214,7 @@ static int order_main(int argc, char **argv)
 	output_empty(&watch.output);
 	fprintf(watch.output.file, "tutex order: %u fault%s found, on the %s backend\n",
 		watch.faults, watch.faults == 1 ? "" : "s", command_backend());
-	reader_print_caveats(watch.output.file, "tutex order");
+	reader_print_limits(watch.output.file, "tutex order");
 	output_close(&watch.output);
 	child_exit_as(watch.faults && !status ? W_EXITCODE(options.fault_status, 0) : status);
 }

@@ -4,7 +4,7 @@
 
 #include "../lib/output.h"
 #include "../lib/child.h"
-#include "tables.h"
+#include "reader.h"
 
 /* The outputs are the folded stacks of each enum profile, and then the top lists. */
 #define LISTS PROFILES
@@ -45,7 +45,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		options->period_us = command_number(state, "--period", arg, 0, 10000);
 		return 0;
 	case OPTION_TOP:
-		options->top = command_number(state, "--top", arg, 1, LEDGER_RECORDS);
+		options->top = command_number(state, "--top", arg, 1, STORE_RECORDS);
 		return 0;
 	case OPTION_DEPTH:
 		options->depth = command_number(state, "--depth", arg, 1, 1000);
@@ -54,9 +54,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	return ARGP_ERR_UNKNOWN;
 }
 
-static void print_report(FILE *out, const struct ledger *ledger, const struct options *options)
+static void print_report(FILE *out, const struct profile_store *store,
+			 const struct options *options)
 {
-	uint64_t open_waits = ledger->open_waits;
+	uint64_t open_waits = store->open_waits;
 
 	fprintf(out, "tutex profile: %s backend%s, ", command_backend(),
 		command_is_emulated() ? " on an emulated CPU" : "");
@@ -65,19 +66,19 @@ static void print_report(FILE *out, const struct ledger *ledger, const struct op
 	else
 		fputs("every wait counted\n", out);
 
-	if (ledger->saw_a_lock) {
+	if (store->saw_a_lock) {
 		tables_print_top(out, options->top, options->depth);
-		if (open_waits || ledger->limits)
+		if (open_waits || store->limits)
 			fputc('\n', out);
 	}
 	if (open_waits)
 		fprintf(out,
 			"Waits for a lock that never ended, and are not counted: %" PRIu64 ".\n",
 			open_waits);
-	reader_print_caveats(out, "tutex profile");
+	reader_print_limits(out, "tutex profile");
 }
 
-static void write_outputs(struct output outputs[OUTPUTS], const struct ledger *ledger,
+static void write_outputs(struct output outputs[OUTPUTS], const struct profile_store *store,
 			  const struct options *options)
 {
 	/* All of them first, since two may be one file. */
@@ -86,7 +87,7 @@ static void write_outputs(struct output outputs[OUTPUTS], const struct ledger *l
 
 	for (int i = 0; i < OUTPUTS; i++) {
 		if (i == LISTS)
-			print_report(outputs[i].file, ledger, options);
+			print_report(outputs[i].file, store, options);
 		else if (options->paths[i])
 			tables_print_folded(outputs[i].file, i);
 		output_close(&outputs[i]);
@@ -119,13 +120,13 @@ static int profile_main(int argc, char **argv)
 	};
 	struct options options = { .period_us = 50, .top = 10, .depth = 1 };
 	struct output outputs[OUTPUTS];
-	struct ledger *ledger;
+	struct profile_store *store;
 	int status;
 
 	command_failure = EXIT_OURS;
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
-	ledger = reader_open(PROFILE_VARIABLE);
-	ledger->period_ns = options.period_us * 1000;
+	store = reader_open(PROFILE_VARIABLE);
+	store->period_ns = options.period_us * 1000;
 	for (int i = 0; i < OUTPUTS; i++)
 		outputs[i] = output_open(options.paths[i]);
 
@@ -134,7 +135,7 @@ static int profile_main(int argc, char **argv)
 		for (int i = 0; i < OUTPUTS; i++)
 			output_abandon(&outputs[i]);
 	} else {
-		write_outputs(outputs, ledger, &options);
+		write_outputs(outputs, store, &options);
 	}
 	child_exit_as(status);
 }

@@ -8,27 +8,27 @@
 #include "../lib/child.h"
 #include "reader.h"
 
-static struct ledger *ledger;
+static struct profile_store *store;
 
-struct ledger *reader_open(const char *variable)
+struct profile_store *reader_open(const char *variable)
 {
 	child_setenv("TUTEX_BACKEND", command_backend());
 	preload_observer();
-	ledger = channel_create(variable, LEDGER_MEMFD, sizeof(*ledger));
-	if (!ledger)
+	store = channel_create(variable, STORE_MEMFD, sizeof(*store));
+	if (!store)
 		error(EXIT_OURS, errno, "cannot share memory with the program");
-	return ledger;
+	return store;
 }
 
 const struct record *reader_record(uint32_t number, enum record_type type)
 {
-	const uint64_t room = sizeof(ledger->words) - sizeof(struct record);
+	const uint64_t room = sizeof(store->words) - sizeof(struct record);
 	uint64_t start = (uint64_t)(number - 1) * sizeof(uint64_t);
 	const struct record *record;
 
 	if (start > room)
 		return NULL;
-	record = ledger_record(ledger, number);
+	record = store_record(store, number);
 	return record->type == type && start + record->size <= room ? record : NULL;
 }
 
@@ -36,30 +36,29 @@ uint32_t reader_next(uint32_t *slot)
 {
 	uint32_t number = 0;
 
-	while (!number && *slot < LEDGER_SLOTS)
-		number = __atomic_load_n(&ledger->slots[(*slot)++], __ATOMIC_ACQUIRE);
+	while (!number && *slot < STORE_SLOTS)
+		number = __atomic_load_n(&store->slots[(*slot)++], __ATOMIC_ACQUIRE);
 	return number;
 }
 
 bool reader_never_ran(int status)
 {
-	return !ledger->saw_a_lock && WIFEXITED(status) &&
+	return !store->saw_a_lock && WIFEXITED(status) &&
 	       (WEXITSTATUS(status) == EXIT_CANNOT_RUN || WEXITSTATUS(status) == EXIT_NOT_FOUND);
 }
 
-void reader_print_caveats(FILE *out, const char *command)
+void reader_print_limits(FILE *out, const char *command)
 {
 	static const struct {
 		unsigned int number;
 		const char *text;
 	} limits[LIMITS] = {
-		[LIMIT_LEDGER] = { LEDGER_RECORDS,
-				   "records, or 128 MiB of them; new stacks are missing" },
-		[LIMIT_SITES] = { LEDGER_RECORDS / 2,
-				  "records; later waits are not split by lock" },
+		[LIMIT_STORE] = { STORE_RECORDS,
+				  "records, or 128 MiB of them; new stacks are missing" },
+		[LIMIT_SITES] = { STORE_RECORDS / 2, "records; later waits are not split by lock" },
 		[LIMIT_FRAMES] = { STACK_FRAMES_MAX, "frames; some stacks lack their outer calls" },
-		[LIMIT_TASKS] = { TASKS_MAX, "threads and fibers; the others were not watched" },
-		[LIMIT_CONTENDED] = { BUCKET_CROWDS,
+		[LIMIT_TASKS] = { TASKS_MAX, "threads and fibers; the others were not observed" },
+		[LIMIT_CONTENDED] = { BUCKET_LOCKS,
 				      "contended locks with one hash; some unlocks were not charged" },
 		[LIMIT_HELD] = { HELD_MAX, "locks held at once; the others were not checked" },
 		[LIMIT_GRAPH] = { GRAPH_LOCKS_MAX,
@@ -67,13 +66,13 @@ void reader_print_caveats(FILE *out, const char *command)
 	};
 
 	for (int limit = 0; limit < LIMIT_FORK; limit++) {
-		if (ledger->limits & 1U << limit)
+		if (store->limits & 1U << limit)
 			fprintf(out, "Limit reached: %u %s.\n", limits[limit].number,
 				limits[limit].text);
 	}
-	if (ledger->limits & 1U << LIMIT_FORK)
+	if (store->limits & 1U << LIMIT_FORK)
 		fputs("A fork() came as an order was being noted, so that child began with no orders or ranks.\n",
 		      out);
-	if (!ledger->saw_a_lock)
+	if (!store->saw_a_lock)
 		preload_explain_no_locks(out, command);
 }

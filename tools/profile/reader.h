@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What `tutex profile` and `tutex order` share: their end of the ledger, and its names. */
+/* What `tutex profile` and `tutex order` share: reading the profile store, and naming addresses. */
 #ifndef TOOLS_PROFILE_READER_H
 #define TOOLS_PROFILE_READER_H
 
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "../../userlib/observe/ledger_format.h"
+#include "../../userlib/observe/profile_format.h"
 #include "../lib/command.h"
 
 /* reader.c */
 
-/* Make the ledger, and fix the backend for the whole run. */
-struct ledger *reader_open(const char *variable);
+/* Create the store, and choose the backend for the whole run. */
+struct profile_store *reader_open(const char *variable);
 
-/* NULL unless @number is a whole record of that type. The program can scribble on the ledger. */
+/* NULL unless @number is a complete record of that type. The program can overwrite the store. */
 const struct record *reader_record(uint32_t number, enum record_type type);
 
 /* For `for (uint32_t slot = 0; (number = reader_next(&slot));)`, in no order. */
@@ -24,12 +24,12 @@ uint32_t reader_next(uint32_t *slot);
 bool reader_never_ran(int status);
 
 /* Say which limits the run has reached, and whether it had no locks to see. */
-void reader_print_caveats(FILE *out, const char *command);
+void reader_print_limits(FILE *out, const char *command);
 
 /* names.c */
 
 struct frame {
-	char *function; /* or failing that the file and the address */
+	char *function; /* or else the file and the address */
 	char *line; /* "bank.c:12", or NULL */
 };
 
@@ -43,6 +43,20 @@ const struct stack *stack_named(uint32_t number);
 void stack_print(FILE *out, const struct stack *stack, size_t depth, int indent);
 
 /* "queue_lock", "accounts+0x40" or an address, to free(). */
-char *lock_name(struct place lock);
+char *lock_name(struct location lock);
+
+/* tables.c */
+
+enum profile {
+	PROFILE_BLOCKED,
+	PROFILE_UNLOCKS,
+	PROFILES
+};
+
+/* The @top locks, waiting sites and unlock sites. A site is its innermost @depth frames. */
+void tables_print_top(FILE *out, size_t top, size_t depth);
+
+/* A line for each stack: "outer;inner;[lock] nanoseconds". */
+void tables_print_folded(FILE *out, enum profile profile);
 
 #endif /* TOOLS_PROFILE_READER_H */

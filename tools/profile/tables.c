@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "../lib/kind_name.h"
-#include "tables.h"
+#include "reader.h"
 
 /* The width of a row's figures, and the space after them. */
 #define FIGURES_WIDTH 32
@@ -21,7 +21,7 @@ struct table {
 	uint64_t total_ns;
 };
 
-typedef void labeller(FILE *label, const struct site *site, const char *lock, size_t depth);
+typedef void label_writer(FILE *label, const struct site *site, const char *lock, size_t depth);
 
 /* Labels */
 
@@ -69,7 +69,7 @@ static int longest_first(const void *a, const void *b)
 	return a_ns == b_ns ? by_label(a, b) : a_ns < b_ns ? 1 : -1;
 }
 
-static struct row row_of(const struct record *record, labeller *write_label, size_t depth)
+static struct row row_of(const struct record *record, label_writer *write_label, size_t depth)
 {
 	const struct site *site = (const struct site *)record->body;
 	struct row row = { .ns = record->ns, .waits = record->waits };
@@ -100,9 +100,9 @@ static void merge_equal_rows(struct table *table)
 	table->count = kept;
 }
 
-static struct table sum_up(enum profile profile, labeller *write_label, size_t depth)
+static struct table sum_up(enum profile profile, label_writer *write_label, size_t depth)
 {
-	struct table table = { .rows = need_memory(calloc(LEDGER_SLOTS, sizeof(struct row))) };
+	struct table table = { .rows = need_memory(calloc(STORE_SLOTS, sizeof(struct row))) };
 
 	for (uint32_t slot = 0, number; (number = reader_next(&slot));) {
 		const struct record *record = reader_record(number, RECORD_SITE);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* What a recording says of itself. It must make sense after the locks have changed. */
+/* A recording's metadata. It describes each lock's fields, since later versions may differ. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +9,8 @@
 #include <tutex.h>
 
 #include "../lib/kind_name.h"
-#include "metadata.h"
+#include "../lib/text.h"
+#include "entities.h"
 
 #define LOW_HALF 0x00000000ffffffffULL
 #define HIGH_HALF 0xffffffff00000000ULL
@@ -44,7 +45,7 @@ static json_t *hex(uint64_t number)
 	return json_sprintf("0x%" PRIx64, number);
 }
 
-static json_t *metadata_lock_name(const struct lock *lock)
+static json_t *lock_name(const struct lock *lock)
 {
 	return lock->symbol ? command_json_text(lock->symbol) : hex(lock->address);
 }
@@ -76,17 +77,16 @@ static json_t *list_kinds(void)
 
 static json_t *describe_lock(const struct lock *lock)
 {
-	return json_pack("{so,ss,si,so}", "name", metadata_lock_name(lock), "kind",
-			 kind_name(lock->kind), "pid", lock->process->pid, "address",
-			 hex(lock->address));
+	return json_pack("{so,ss,si,so}", "name", lock_name(lock), "kind", kind_name(lock->kind),
+			 "pid", lock->process->pid, "address", hex(lock->address));
 }
 
 static json_t *list_locks(void)
 {
 	json_t *locks = json_array();
 
-	for (size_t i = 0; i < cast.locks.count; i++)
-		json_array_append_new(locks, need_memory(describe_lock(cast.locks.at[i])));
+	for (size_t i = 0; i < entities.locks.count; i++)
+		json_array_append_new(locks, need_memory(describe_lock(entities.locks.at[i])));
 	return locks;
 }
 
@@ -94,52 +94,47 @@ static json_t *describe_key(const struct key *key)
 {
 	static const char *const tables[] = { "futex", "sema", "library" };
 
-	return json_pack("{so,ss,si,so,so,sI,sI}", "name", metadata_lock_name(key->lock), "table",
-			 tables[key->name.variant], "slot", key->slot, "space",
-			 hex(key->name.space), "offset", hex(key->name.offset), "priority",
-			 (json_int_t)key->priority, "lock", (json_int_t)key->lock->index);
+	return json_pack("{so,ss,si,so,so,sI,sI}", "name", lock_name(key->lock), "table",
+			 tables[key->id.variant], "slot", key->slot, "space", hex(key->id.space),
+			 "offset", hex(key->id.offset), "priority", (json_int_t)key->priority,
+			 "lock", (json_int_t)key->lock->index);
 }
 
 static json_t *list_keys(void)
 {
 	json_t *keys = json_array();
 
-	for (size_t i = 0; i < cast.keys.count; i++)
-		json_array_append_new(keys, need_memory(describe_key(cast.keys.at[i])));
+	for (size_t i = 0; i < entities.keys.count; i++)
+		json_array_append_new(keys, need_memory(describe_key(entities.keys.at[i])));
 	return keys;
 }
 
 const char *describe_ending(const struct run *run)
 {
-	static char text[96];
-
 	if (run->ending == ENDED_BY_DURATION)
-		snprintf(text, sizeof(text), "the program was stopped after %g s",
-			 (double)run->duration_ns / 1e9);
-	else if (run->ending == ENDED_BY_INTERRUPT)
+		return text("the program was stopped after %g s", (double)run->duration_ns / 1e9);
+	if (run->ending == ENDED_BY_INTERRUPT)
 		return "the program was interrupted";
-	else if (WIFSIGNALED(run->status))
-		snprintf(text, sizeof(text), "the program was killed by signal %d (%s)",
-			 WTERMSIG(run->status), strsignal(WTERMSIG(run->status)));
-	else
-		snprintf(text, sizeof(text), "the program exited with status %d",
-			 WEXITSTATUS(run->status));
-	return text;
+	if (WIFSIGNALED(run->status))
+		return text("the program was killed by signal %d (%s)", WTERMSIG(run->status),
+			    strsignal(WTERMSIG(run->status)));
+	return text("the program exited with status %d", WEXITSTATUS(run->status));
 }
 
 static json_t *ending_of(const struct run *run)
 {
-	const char *text = describe_ending(run);
+	json_t *ending;
 
-	if (run->ending != ENDED_ITSELF)
-		return json_pack("{ss,ss}", "how",
-				 run->ending == ENDED_BY_DURATION ? "duration" : "interrupt",
-				 "text", text);
-	if (WIFSIGNALED(run->status))
-		return json_pack("{ss,si,ss}", "how", "signal", "signal", WTERMSIG(run->status),
-				 "text", text);
-	return json_pack("{ss,si,ss}", "how", "exit", "status", WEXITSTATUS(run->status), "text",
-			 text);
+	if (run->ending == ENDED_BY_DURATION)
+		ending = json_pack("{ss}", "how", "duration");
+	else if (run->ending == ENDED_BY_INTERRUPT)
+		ending = json_pack("{ss}", "how", "interrupt");
+	else if (WIFSIGNALED(run->status))
+		ending = json_pack("{ss,si}", "how", "signal", "signal", WTERMSIG(run->status));
+	else
+		ending = json_pack("{ss,si}", "how", "exit", "status", WEXITSTATUS(run->status));
+	json_object_set_new(ending, "text", json_string(describe_ending(run)));
+	return ending;
 }
 
 static json_t *list_command(char **words)

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "../../userlib/backend/deadline.h"
-#include "cast.h"
+#include "entities.h"
 
 #define INSTANCE_PREFIX "tutex-record-"
 #define BUFFERS_KIB 16384 /* shared out among the CPUs */
@@ -42,7 +42,7 @@ static const char *const field_names[FIELDS] = {
 	"offset", "slot", "to_space", "to_offset", "to_slot",
 };
 
-/* The library tells of tickets itself. */
+/* tutex_ticket is not needed: the library reports tickets itself. */
 static struct tracepoint {
 	const char *name;
 	enum module_type type;
@@ -70,7 +70,7 @@ static bool in_namespace(const char *path, ino_t inode)
 	return stat(path, &file) || file.st_ino == inode;
 }
 
-/* A recorder that was killed outright has left its instance, still tracing. */
+/* A recorder that was killed by SIGKILL has left its instance, still tracing. */
 static void remove_abandoned_instances(void)
 {
 	char *pattern = tracefs_get_tracing_file("instances/" INSTANCE_PREFIX "*");
@@ -180,8 +180,8 @@ const char *module_start(struct run *run)
 
 static uint64_t key_from(const unsigned long long *values, enum field space)
 {
-	struct key *key = cast_key(values[FIELD_SEMA] ? TABLE_SEMA : TABLE_FUTEX, values[space],
-				   values[space + 1]);
+	struct key *key = get_key(values[FIELD_SEMA] ? TABLE_SEMA : TABLE_FUTEX, values[space],
+				  values[space + 1]);
 
 	key->slot = values[space + 2];
 	if (values[FIELD_ADDRESS]) {
@@ -195,7 +195,7 @@ static void add_entries(struct run *run, const struct tracepoint *tracepoint,
 			struct tep_record *record)
 {
 	unsigned long long values[FIELDS] = { 0 };
-	struct journal_entry entry = { .ns = record->ts, .tid = tep_data_pid(parser, record) };
+	struct log_entry entry = { .ns = record->ts, .tid = tep_data_pid(parser, record) };
 
 	for (int i = 0; i < FIELDS; i++)
 		tep_read_number_field(tracepoint->fields[i], record->data, &values[i]);
@@ -217,7 +217,7 @@ static int add_record(struct tep_event *event, struct tep_record *record, int cp
 {
 	struct run *run = context;
 
-	/* Each comes with at least one of the library's, so the journal is full by now. */
+	/* Each of these has at least one library event too, so the log is full by now. */
 	if (run->entries.count >= run->max_events) {
 		run->module_dropped++;
 		return 0;
@@ -249,7 +249,7 @@ static uint64_t count_lost_in_kernel(void)
 
 void module_collect(struct run *run)
 {
-	struct journal_entry gap = { .ns = collected_ns, .type = MODULE_DROPPED };
+	struct log_entry gap = { .ns = collected_ns, .type = MODULE_DROPPED };
 
 	if (!instance)
 		return;

@@ -17,7 +17,7 @@
 #define COLLECT_NS 50000000ULL /* how often the kernel's buffers are emptied */
 #define GRACE_NS 1000000000ULL /* how long a program may take to end when asked */
 
-/* Children that are not the program's: a shell had them before it became us. */
+/* Children that are not the program's: a shell started them before it exec'd us. */
 static ARRAY(pid_t) inherited;
 
 /* Returns 0 if it could not be run. A successful exec() closes the pipe; a failed one writes to it. */
@@ -88,7 +88,7 @@ static void stop(pid_t child, const siginfo_t *interrupt)
 	while (child_wait(&child, 1, deadline).signal.si_signo)
 		;
 
-	/* Each that dies leaves its own children to us. */
+	/* The children of each killed process become ours, so repeat. */
 	while (visit_children(kill_unless_inherited))
 		;
 }
@@ -114,7 +114,7 @@ bool program_run(struct run *run)
 
 		run->end_ns = tutex_now_ns();
 
-		/* A closed standard error must not cost the recording. */
+		/* A closed standard error must not lose the recording. */
 		if (event.signal.si_signo && event.signal.si_signo != SIGPIPE) {
 			interrupt = event.signal;
 			run->ending = ENDED_BY_INTERRUPT;
@@ -130,7 +130,7 @@ bool program_run(struct run *run)
 			break;
 		}
 	}
-	journal_ask_names(run);
+	event_log_read_names(run);
 	stop(child, &interrupt);
 	return true;
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Who stands in which queue, and who woke whom. */
+/* Who waits in which queue, and who woke whom. An arrow leads from a waker to a sleeper. */
 #include <stdlib.h>
 #include <tutex.h>
 
 #include "../../userlib/backend/sema_table.h"
-#include "cast.h"
+#include "entities.h"
 
 /* No lock is larger. */
 #define LOCK_SIZE sizeof(tutex_cond_t)
@@ -16,7 +16,7 @@ static size_t last_arrow;
 
 /* Arrows */
 
-static void aim(struct mark *tail, struct lane *sleeper)
+static void connect_arrow(struct mark *tail, struct lane *sleeper)
 {
 	tail->type = MARK_WAKE;
 	tail->other = sleeper;
@@ -27,17 +27,17 @@ static void aim(struct mark *tail, struct lane *sleeper)
 }
 
 /* One wake can be seen twice: the library's table grants a unit, and then wakes a futex. */
-static void shoot(struct lane *waker, struct lane *sleeper, bool ticket)
+static void add_arrow(struct lane *waker, struct lane *sleeper, bool ticket)
 {
 	struct mark tail = { .lane = waker, .ticket = ticket };
 
 	if (!sleeper->arrow) {
-		aim(&tail, sleeper);
-		cast_mark(tail);
+		connect_arrow(&tail, sleeper);
+		add_mark(tail);
 	}
 }
 
-void arrows_arrive(struct lane *sleeper)
+void arrows_finish(struct lane *sleeper)
 {
 	if (sleeper->arrow)
 		MARK(MARK_WOKEN, sleeper, .lock = sleeper->sleep.lock, .number = sleeper->arrow);
@@ -45,13 +45,13 @@ void arrows_arrive(struct lane *sleeper)
 }
 
 /*
- * Where no table says whom a wake woke, it still says how many. It leaves that
- * many blank marks on its word, and each sleeper that was woken fills one in.
+ * futex(2) does not say whom a wake woke, only how many. So a wake leaves that
+ * many unmatched marks on its word, and each woken sleeper is matched with one.
  */
 struct word {
-	struct name name;
+	struct map_id id;
 
-	ARRAY(size_t) blanks;
+	ARRAY(size_t) unmatched;
 	uint64_t requeued_to;
 };
 
@@ -60,76 +60,76 @@ static void *words;
 /* Shared words are known by their address alone, which finds those shared by fork(). */
 static struct word *word_at(const struct lane *lane, uint64_t address, bool shared)
 {
-	return store_get(&words, (struct name){ shared ? 0 : lane->process->pid, address, 0 },
-			 sizeof(struct word));
+	return map_get(&words, (struct map_id){ shared ? 0 : lane->process->pid, address, 0 },
+		       sizeof(struct word));
 }
 
-void arrows_note_wake(struct lane *lane, const struct journal_entry *entry)
+void arrows_note_wake(struct lane *lane, const struct log_entry *entry)
 {
 	for (uint64_t i = 0; i < entry->value && entry->value <= MOST_WOKEN; i++) {
-		ARRAY_PUSH(&word_at(lane, entry->object, entry->flags & TUTEX_SHARED)->blanks,
-			   cast.marks.count);
+		ARRAY_PUSH(&word_at(lane, entry->object, entry->flags & TUTEX_SHARED)->unmatched,
+			   entities.marks.count);
 		MARK(MARK_NONE, lane, .inferred = true);
 	}
 }
 
-void arrows_note_requeue(struct lane *lane, const struct journal_entry *entry)
+void arrows_note_requeue(struct lane *lane, const struct log_entry *entry)
 {
 	word_at(lane, entry->object, false)->requeued_to = entry->value;
 }
 
-/* The first that was left after @since_ns, or failing that the last. */
-static struct mark *take_blank(struct word *word, uint64_t since_ns)
+/* Remove the first unmatched wake after @since_ns, or else the last one. */
+static struct mark *take_wake(struct word *word, uint64_t since_ns)
 {
-	size_t *blanks = word->blanks.at, i = word->blanks.count, taken;
+	size_t *unmatched = word->unmatched.at, i = word->unmatched.count, taken;
 
 	if (!i--)
 		return NULL;
-	while (i && cast.marks.at[blanks[i - 1]].ns >= since_ns)
+	while (i && entities.marks.at[unmatched[i - 1]].ns >= since_ns)
 		i--;
 
-	taken = blanks[i];
-	for (word->blanks.count--; i < word->blanks.count; i++)
-		blanks[i] = blanks[i + 1];
-	return &cast.marks.at[taken];
+	taken = unmatched[i];
+	for (word->unmatched.count--; i < word->unmatched.count; i++)
+		unmatched[i] = unmatched[i + 1];
+	return &entities.marks.at[taken];
 }
 
-static struct mark *take_blank_at(const struct lane *sleeper, uint64_t address)
+static struct mark *take_wake_at(const struct lane *sleeper, uint64_t address)
 {
-	return take_blank(word_at(sleeper, address, false), sleeper->sleep.since_ns) ?:
-		       take_blank(word_at(sleeper, address, true), sleeper->sleep.since_ns);
+	return take_wake(word_at(sleeper, address, false), sleeper->sleep.since_ns) ?:
+		       take_wake(word_at(sleeper, address, true), sleeper->sleep.since_ns);
 }
 
 void arrows_infer(struct lane *sleeper)
 {
 	uint64_t address = sleeper->sleep.word;
 	uint64_t moved_to = word_at(sleeper, address, false)->requeued_to;
-	struct mark *tail = take_blank_at(sleeper, address);
+	struct mark *tail = take_wake_at(sleeper, address);
 
 	if (!tail && moved_to)
-		tail = take_blank_at(sleeper, moved_to);
+		tail = take_wake_at(sleeper, moved_to);
 	if (tail && !sleeper->arrow)
-		aim(tail, sleeper);
+		connect_arrow(tail, sleeper);
 }
 
 /* Queues */
 
-/* A key is listed once somebody waits on it. It is of the lock slept on, if it lies within. */
+/* A key is listed once somebody waits on it. It belongs to the lock slept on, if it is inside it. */
 static void list_key(struct key *key, const struct lane *waiter)
 {
 	struct lock *lock = waiter->sleep.lock;
-	uint64_t address = key->address ?: key->name.offset;
+	uint64_t address = key->address ?: key->id.offset;
 
 	if (key->lock)
 		return;
 	if (!lock || (key->address && address - lock->address >= LOCK_SIZE))
-		lock = cast_lock(waiter->process, address, TUTEX_KIND_WORD);
+		lock = get_lock(waiter->process, address, TUTEX_KIND_WORD);
 	key->lock = lock;
-	key->index = cast.keys.count;
-	ARRAY_PUSH(&cast.keys, key);
+	key->index = entities.keys.count;
+	ARRAY_PUSH(&entities.keys, key);
 }
 
-/* A waiter whose arrival was not recorded is passed over. */
+/* A waiter whose arrival was not recorded is ignored. */
 static void dequeue(struct lane *by, struct lane *waiter, struct key *key, const char *why)
 {
 	for (size_t i = 0; i < waiter->queues.count; i++) {
@@ -145,7 +145,7 @@ static void enqueue(struct lane *by, struct lane *waiter, struct key *key, bool 
 {
 	/* It may have been woken for a unit that another took. */
 	if (by == waiter)
-		arrows_arrive(waiter);
+		arrows_finish(waiter);
 
 	list_key(key, waiter);
 	ARRAY_PUSH(&waiter->queues, key);
@@ -156,7 +156,7 @@ static void enqueue(struct lane *by, struct lane *waiter, struct key *key, bool 
 static void wake(struct lane *waker, struct lane *waiter, struct key *key, bool ticket)
 {
 	if (waiter->queues.count)
-		shoot(waker, waiter, ticket);
+		add_arrow(waker, waiter, ticket);
 	dequeue(waker, waiter, key, ticket ? "handoff" : "wake");
 }
 
@@ -169,17 +169,17 @@ void queues_leave_all(struct lane *lane)
 
 /* The library's table names a waiter by the address of its node. */
 struct node {
-	struct name name;
+	struct map_id id;
 	struct lane *lane;
 };
 
-void queues_replay_library(struct lane *lane, const struct journal_entry *entry)
+void queues_replay_library(struct lane *lane, const struct log_entry *entry)
 {
 	static void *nodes;
 	const struct tutex_key word = { .offset = entry->object };
 	pid_t pid = lane->process->pid;
-	struct node *node = store_get(&nodes, (struct name){ pid, entry->value, 0 }, sizeof(*node));
-	struct key *key = cast_key(TABLE_LIBRARY, pid, word.offset);
+	struct node *node = map_get(&nodes, (struct map_id){ pid, entry->value, 0 }, sizeof(*node));
+	struct key *key = get_key(TABLE_LIBRARY, pid, word.offset);
 
 	if (entry->type == TUTEX_ON_QUEUE_LAST || entry->type == TUTEX_ON_QUEUE_FIRST) {
 		key->address = word.offset;
@@ -194,9 +194,9 @@ void queues_replay_library(struct lane *lane, const struct journal_entry *entry)
 	}
 }
 
-void queues_replay_module(struct lane *thread, const struct journal_entry *entry)
+void queues_replay_module(struct lane *thread, const struct log_entry *entry)
 {
-	struct lane *lane = cast_actor(thread), *waiter = cast_actor(cast_thread(entry->value));
+	struct lane *lane = running_lane(thread), *waiter = running_lane(get_thread(entry->value));
 	struct key *key = (struct key *)(uintptr_t)entry->object;
 
 	switch (entry->type) {

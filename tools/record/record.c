@@ -77,7 +77,7 @@ static void summarise(const struct run *run, const char *path, size_t events)
 		error(0, 0,
 		      "dropped %" PRIu64 " of the library's events and %" PRIu64 " of the module's",
 		      run->library_dropped, run->module_dropped);
-	if (run->cut_short)
+	if (run->truncated)
 		error(0, 0,
 		      "it covers only the first %.3f s: for more, raise --max-events from %zu",
 		      (double)(run->end_ns - run->start_ns) / 1e9, run->max_events);
@@ -91,7 +91,7 @@ static void start_sources(struct run *run)
 
 	child_setenv("TUTEX_BACKEND", run->backend);
 	preload_observer();
-	journal_create(run);
+	event_log_create(run);
 	if (!strcmp(run->backend, "device"))
 		problem = module_start(run);
 	if (problem)
@@ -140,7 +140,7 @@ static int record_main(int argc, char **argv)
 	started = program_run(run);
 	module_stop(run);
 	if (started) {
-		journal_collect(run);
+		event_log_collect(run);
 		replay(run);
 		summarise(run, options.output, save(&output, run));
 	} else {

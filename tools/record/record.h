@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * tutex record, in the order in which things flow:
+ * tutex record, in the order in which data flows:
  *
  *     program.c   runs the program, and stops it
- *     journal.c   gathers the library's entries
+ *     event_log.c gathers the library's entries
  *     module.c    and the module's, from tracefs
  *     replay.c    goes through both in time order, and makes the recording's marks
- *     queues.c    those of the tables, and the arrows
- *     cast.c      the lanes, locks and keys that marks refer to
- *     metadata.c  what the file says of itself
+ *     queues.c    makes the marks for queues and wakes
+ *     entities.c  the lanes, locks and keys that marks refer to
+ *     metadata.c  the file's metadata
  *     write.c     the file
  */
 #ifndef RECORD_RECORD_H
@@ -17,13 +17,13 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "../../userlib/observe/journal.h"
+#include "../../userlib/observe/event_log.h"
 #include "../lib/command.h"
-#include "store.h"
+#include "map.h"
 
 /* The module's events become entries too. @object is a struct key, and @value the waiter. */
 enum module_type {
-	MODULE_QUEUE_LAST = JOURNAL_TYPES,
+	MODULE_QUEUE_LAST = EVENT_LOG_TYPES,
 	MODULE_QUEUE_FIRST,
 	MODULE_WAKE,
 	MODULE_HANDOFF,
@@ -51,10 +51,10 @@ struct run {
 	enum ending ending;
 	int status; /* as from waitpid(); of an interrupt, its signal */
 
-	ARRAY(struct journal_entry) entries;
-	uint32_t images; /* how many programs wrote to the journal */
+	ARRAY(struct log_entry) entries;
+	uint32_t images; /* how many programs wrote to the log */
 	uint64_t library_dropped, module_dropped;
-	bool cut_short; /* the journal was full at @end_ns */
+	bool truncated; /* the log was full at @end_ns */
 };
 
 /* program.c */
@@ -62,10 +62,10 @@ struct run {
 /* Run the program to its end, or until it is time to stop it. False if it could not start. */
 bool program_run(struct run *run);
 
-/* journal.c */
-void journal_create(struct run *run);
-void journal_ask_names(struct run *run);
-void journal_collect(struct run *run);
+/* event_log.c */
+void event_log_create(struct run *run);
+void event_log_read_names(struct run *run);
+void event_log_collect(struct run *run);
 
 /* module.c. Unless module_start() succeeded, the other two do nothing. */
 const char *module_start(struct run *run); /* NULL, or why not */

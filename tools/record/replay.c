@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * From entries to marks. Entries can be missing: a thread is cancelled in its
- * sleep, a child unlocks what its parent locked, a buffer fills. The marks pair
- * up and nest all the same.
+ * sleep, a child unlocks what its parent locked, a buffer fills. The marks must
+ * still be paired and nested.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -10,12 +10,12 @@
 #include <sys/param.h>
 #include <tutex.h>
 
-#include "cast.h"
+#include "entities.h"
 
 #define MARK_LOCK(what, who, which, state, ...) \
 	MARK(what, who, .lock = (which), .number = (state), .has_state = true, __VA_ARGS__)
 
-/* Then a sleep for a unit that joined no queue found its unit at once. */
+/* If true, a semaphore sleep that joined no queue must have found a unit at once. */
 static bool sees_semaphore_queues;
 
 /* Sleeps */
@@ -26,27 +26,27 @@ static void end_sleep(struct lane *lane, const char *result)
 		return;
 
 	queues_leave_all(lane);
-	arrows_arrive(lane);
+	arrows_finish(lane);
 	MARK(MARK_SLEEP_END, lane, .lock = lane->sleep.lock, .word = result);
 	lane->sleep = (struct sleep){ 0 };
 }
 
-static struct lock *lock_slept_on(struct lane *lane, const struct journal_entry *entry)
+static struct lock *lock_slept_on(struct lane *lane, const struct log_entry *entry)
 {
 	if (lane->waits_for || !entry->object)
 		return lane->waits_for;
-	return cast_lock(lane->process, entry->object,
-			 entry->kind == TUTEX_KIND_COND ? TUTEX_KIND_COND : TUTEX_KIND_WORD);
+	return get_lock(lane->process, entry->object,
+			entry->kind == TUTEX_KIND_COND ? TUTEX_KIND_COND : TUTEX_KIND_WORD);
 }
 
 /* Is the value that a sleep expects the whole of @lock's state? */
-static bool expects_state(const struct lock *lock, const struct journal_entry *entry)
+static bool expects_state(const struct lock *lock, const struct log_entry *entry)
 {
 	return lock && lock->address == entry->object && entry->kind != TUTEX_KIND_SEMA &&
 	       lock->kind != TUTEX_KIND_MUTEX && lock->kind != TUTEX_KIND_SEMA;
 }
 
-static void on_sleep(struct lane *lane, const struct journal_entry *entry)
+static void on_sleep(struct lane *lane, const struct log_entry *entry)
 {
 	struct sleep *sleep = &lane->sleep;
 
@@ -57,7 +57,7 @@ static void on_sleep(struct lane *lane, const struct journal_entry *entry)
 		     .has_state = expects_state(sleep->lock, entry));
 	}
 	sleep->word = entry->object;
-	sleep->since_ns = cast.now_ns;
+	sleep->since_ns = entities.now_ns;
 	sleep->innermost = true;
 }
 
@@ -67,7 +67,7 @@ static const char *result_of(const struct sleep *sleep, int err)
 
 	switch (err) {
 	case 0:
-		return !sleep->woken && (sleep->refused || found_unit) ? "changed" : "woken";
+		return !sleep->woken && (sleep->value_changed || found_unit) ? "changed" : "woken";
 	case -EAGAIN:
 		return "changed";
 	case -ETIMEDOUT:
@@ -92,15 +92,15 @@ static void on_awake(struct lane *lane, int err)
 	if (sleep->depth == 1) {
 		end_sleep(lane, result_of(sleep, err));
 	} else {
-		arrows_arrive(lane);
-		sleep->refused = err == -EAGAIN;
+		arrows_finish(lane);
+		sleep->value_changed = err == -EAGAIN;
 		sleep->depth--;
 	}
 }
 
 /* Locks */
 
-/* For a lane that has gone on to other things, without a word of how its wait ended. */
+/* For a lane that has continued, with no entry that says how its wait ended. */
 static void abandon_wait(struct lane *lane)
 {
 	end_sleep(lane, "signal");
@@ -118,7 +118,7 @@ static void end_wait(struct lane *lane, struct lock *lock, uint64_t state, const
 	}
 }
 
-static void note_if_fed(struct lane *lane, struct lock *lock, uint64_t state)
+static void note_end_of_starvation(struct lane *lane, struct lock *lock, uint64_t state)
 {
 	if (lock->starving && !(state & TUTEX_MUTEX_STARVING)) {
 		lock->starving = false;
@@ -157,7 +157,7 @@ static void on_acquire(struct lane *lane, struct lock *lock, uint64_t state, boo
 	MARK_LOCK(MARK_HOLD, lane, lock, state, .other = lane, .read = read);
 }
 
-/* What the inline release makes of @state. If it calls the slow path, that reports for itself. */
+/* The state after the inline release. The slow path reports its own changes. */
 static uint64_t released(enum tutex_kind kind, uint64_t state)
 {
 	switch (kind) {
@@ -185,9 +185,9 @@ static void on_release(struct lane *lane, struct lock *lock, uint64_t state, boo
 			  state);
 }
 
-static void replay_lock(struct lane *lane, const struct journal_entry *entry)
+static void replay_lock(struct lane *lane, const struct log_entry *entry)
 {
-	struct lock *lock = cast_lock(lane->process, entry->object, entry->kind);
+	struct lock *lock = get_lock(lane->process, entry->object, entry->kind);
 	bool read = entry->kind == TUTEX_KIND_RDLOCK;
 	uint64_t state = entry->value;
 
@@ -199,11 +199,11 @@ static void replay_lock(struct lane *lane, const struct journal_entry *entry)
 		break;
 	case TUTEX_ON_ACQUIRE:
 	case TUTEX_ON_TRY:
-		note_if_fed(lane, lock, state);
+		note_end_of_starvation(lane, lock, state);
 		on_acquire(lane, lock, state, read);
 		break;
 	case TUTEX_ON_GIVE_UP:
-		note_if_fed(lane, lock, state);
+		note_end_of_starvation(lane, lock, state);
 		end_wait(lane, lock, state, "gave up");
 		break;
 	default:
@@ -212,9 +212,9 @@ static void replay_lock(struct lane *lane, const struct journal_entry *entry)
 }
 
 /* The slow paths also serve the library's own locks, such as a reader-writer lock's gate. */
-static void replay_slow_path(struct lane *lane, const struct journal_entry *entry)
+static void replay_slow_path(struct lane *lane, const struct log_entry *entry)
 {
-	struct lock *lock = cast_known_lock(lane->process, entry->object, entry->kind);
+	struct lock *lock = find_lock(lane->process, entry->object, entry->kind);
 	enum mark_type type = MARK_STATE;
 
 	if (!lock)
@@ -241,7 +241,7 @@ static char *take_text(struct lane *thread)
 	return text;
 }
 
-static void retitle(struct lane *lane, struct lane *thread)
+static void set_title(struct lane *lane, struct lane *thread)
 {
 	free(lane->title);
 	lane->title = take_text(thread);
@@ -251,7 +251,7 @@ static void on_switch(struct lane *thread, uint64_t fiber)
 {
 	if (thread->fiber)
 		MARK(MARK_RUN_END, thread, .other = thread->fiber);
-	thread->fiber = fiber ? cast_fiber(thread->process, fiber) : NULL;
+	thread->fiber = fiber ? get_fiber(thread->process, fiber) : NULL;
 	if (thread->fiber)
 		MARK(MARK_RUN, thread, .other = thread->fiber);
 }
@@ -262,41 +262,41 @@ static void on_exit_of(struct lane *lane)
 	MARK(MARK_EXIT, lane);
 }
 
-static void replay_thread(struct lane *thread, const struct journal_entry *entry)
+static void replay_thread(struct lane *thread, const struct log_entry *entry)
 {
 	switch (entry->type) {
 	case TUTEX_ON_SWITCH:
 		on_switch(thread, entry->object);
 		break;
 	case TUTEX_ON_FIBER_START:
-		retitle(cast_actor(thread), thread);
+		set_title(running_lane(thread), thread);
 		break;
 	case TUTEX_ON_FIBER_END:
-		on_exit_of(cast_actor(thread));
-		cast_retire_fiber(thread->process, entry->object);
+		on_exit_of(running_lane(thread));
+		forget_fiber(thread->process, entry->object);
 		break;
-	case JOURNAL_TEXT:
+	case EVENT_LOG_TEXT:
 		for (size_t i = 0; i < sizeof(entry->text); i++)
 			ARRAY_PUSH(&thread->text, entry->text[i]);
 		break;
-	case JOURNAL_FILE:
-		cast_add_file(cast_image(entry->object), take_text(thread), entry->value);
+	case EVENT_LOG_FILE:
+		add_loaded_file(get_image(entry->object), take_text(thread), entry->value);
 		break;
-	case JOURNAL_THREAD:
-		cast_place_thread(thread, (pid_t)entry->value, cast_image(entry->object));
-		retitle(thread, thread);
+	case EVENT_LOG_THREAD:
+		set_process(thread, (pid_t)entry->value, get_image(entry->object));
+		set_title(thread, thread);
 		break;
-	case JOURNAL_NAME:
-		retitle(thread, thread);
+	case EVENT_LOG_NAME:
+		set_title(thread, thread);
 		break;
 	default:
 		on_exit_of(thread);
 	}
 }
 
-static void replay_entry(const struct journal_entry *entry)
+static void replay_entry(const struct log_entry *entry)
 {
-	struct lane *thread = cast_thread(entry->tid), *lane = cast_actor(thread);
+	struct lane *thread = get_thread(entry->tid), *lane = running_lane(thread);
 
 	switch (entry->type) {
 	case TUTEX_ON_CONTEND ... TUTEX_ON_RELEASE:
@@ -320,7 +320,7 @@ static void replay_entry(const struct journal_entry *entry)
 	case TUTEX_ON_QUEUE_LAST ... TUTEX_ON_GRANT_TICKET:
 		queues_replay_library(lane, entry);
 		break;
-	case TUTEX_ON_SWITCH ... JOURNAL_EXIT:
+	case TUTEX_ON_SWITCH ... EVENT_LOG_EXIT:
 		replay_thread(thread, entry);
 		break;
 	case MODULE_QUEUE_LAST ... MODULE_TIMEOUT:
@@ -337,7 +337,7 @@ static void replay_entry(const struct journal_entry *entry)
 /* Entries of one time stay in the order in which they were written. */
 static int compare_times(const void *a, const void *b, void *array)
 {
-	const struct journal_entry *entries = array;
+	const struct log_entry *entries = array;
 	uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
 
 	if (entries[i].ns != entries[j].ns)
@@ -347,11 +347,11 @@ static int compare_times(const void *a, const void *b, void *array)
 
 /*
  * A coarse clock can give a wait's beginning and its end one time. Perfetto
- * would take the end first, and the wait for endless. So time always moves on.
+ * would read the end first, and show an endless wait. So time always advances.
  */
 static void advance_to(uint64_t ns)
 {
-	cast.now_ns = MAX(ns, cast.now_ns + 1);
+	entities.now_ns = MAX(ns, entities.now_ns + 1);
 }
 
 void replay(struct run *run)
@@ -363,26 +363,26 @@ void replay(struct run *run)
 		order[i] = i;
 	qsort_r(order, count, sizeof(*order), compare_times, run->entries.at);
 
-	cast.now_ns = run->start_ns;
+	entities.now_ns = run->start_ns;
 	sees_semaphore_queues = run->buckets || !strcmp(run->backend, "linux");
 	for (size_t i = 0; i < count; i++) {
-		const struct journal_entry *entry = &run->entries.at[order[i]];
+		const struct log_entry *entry = &run->entries.at[order[i]];
 
-		/* Past the end the module's are dropped, and the rest are only names. */
-		if (entry->ns <= run->end_ns || entry->type < JOURNAL_TYPES) {
+		/* After the end, the module's entries are dropped. The library's are only names. */
+		if (entry->ns <= run->end_ns || entry->type < EVENT_LOG_TYPES) {
 			advance_to(MIN(entry->ns, run->end_ns));
 			replay_entry(entry);
-		} else if (run->cut_short && entry->type != MODULE_DROPPED) {
+		} else if (run->truncated && entry->type != MODULE_DROPPED) {
 			run->module_dropped++;
 		}
 	}
 
 	advance_to(run->end_ns);
-	run->end_ns = cast.now_ns;
+	run->end_ns = entities.now_ns;
 	if (run->library_dropped)
 		MARK(MARK_DROPPED, NULL, .word = "library", .number = run->library_dropped);
 	free(order);
 	free(run->entries.at);
 	run->entries = (typeof(run->entries)){ 0 };
-	cast_name_locks();
+	name_locks();
 }

@@ -2,7 +2,7 @@
 /* Hand the marks to the recording writer. */
 #include <string.h>
 
-#include "metadata.h"
+#include "entities.h"
 
 static const char *program_of(const struct process *process)
 {
@@ -17,7 +17,7 @@ static struct recording_lane id_of(const struct lane *lane)
 		      (struct recording_lane){ 0 };
 }
 
-static void introduce(struct recording *recording, struct lane *lane)
+static void write_names(struct recording *recording, struct lane *lane)
 {
 	struct recording_lane id = id_of(lane);
 
@@ -58,16 +58,16 @@ static void write_mark(struct recording *recording, const struct mark *mark, uin
 size_t write_recording(FILE *file, const struct run *run)
 {
 	struct recording recording = recording_begin(file, metadata_of(run));
-	const struct mark *marks = cast.marks.at;
+	const struct mark *marks = entities.marks.at;
 	size_t written = 0;
 
-	for (size_t i = 0; i < cast.marks.count; i++) {
+	for (size_t i = 0; i < entities.marks.count; i++) {
 		if (marks[i].type != MARK_NONE) {
-			introduce(&recording, marks[i].lane);
-			introduce(&recording, marks[i].other);
+			write_names(&recording, marks[i].lane);
+			write_names(&recording, marks[i].other);
 		}
 	}
-	for (size_t i = 0; i < cast.marks.count; i++) {
+	for (size_t i = 0; i < entities.marks.count; i++) {
 		if (marks[i].type != MARK_NONE) {
 			write_mark(&recording, &marks[i], run->start_ns);
 			written++;

@@ -21,16 +21,16 @@ struct graph {
 static struct graph *graph;
 
 /*
- * A child of fork() finds this free. To hold it across the fork instead could
+ * A child of fork() finds this unlocked. Holding it across the fork instead could
  * deadlock, since other fork handlers take malloc's locks, whose owners may be
  * waiting here.
  */
 static uint32_t *graph_lock;
-static struct ledger *ledger;
+static struct profile_store *store;
 
-void tutex_graph_start(struct ledger *to_tell)
+void tutex_graph_start(struct profile_store *for_limits)
 {
-	ledger = to_tell;
+	store = for_limits;
 	graph = tutex_reserve(sizeof(*graph), false);
 	graph_lock = tutex_reserve(sizeof(*graph_lock), true);
 }
@@ -39,11 +39,11 @@ void tutex_graph_lock(void)
 {
 	tutex_observer_lock(graph_lock);
 
-	/* We are a child, and the fork caught another thread half way. Start again. */
+	/* This is a child, and another thread was changing the graph during the fork. Start again. */
 	if (graph->changing) {
 		if (madvise(graph, sizeof(*graph), MADV_DONTNEED))
 			memset(graph, 0, sizeof(*graph));
-		tutex_ledger_reach(ledger, LIMIT_FORK);
+		tutex_store_note_limit(store, LIMIT_FORK);
 	}
 }
 
@@ -82,11 +82,11 @@ struct node *tutex_graph_node(const void *lock)
 	if (node)
 		return node;
 	if (graph->nodes_used == GRAPH_LOCKS_MAX) {
-		tutex_ledger_reach(ledger, LIMIT_GRAPH);
+		tutex_store_note_limit(store, LIMIT_GRAPH);
 		return NULL;
 	}
 
-	/* It is whole before it is in the chain, so a fork may come at any time. */
+	/* It is complete before it is in the chain, so a fork may come at any time. */
 	node = &graph->nodes[graph->nodes_used++];
 	node->lock = lock;
 	node->next_in_chain = *node_chain(lock);
@@ -110,7 +110,7 @@ static struct edge *unused_edge(void)
 	else if (graph->edges_used < GRAPH_ORDERS_MAX)
 		edge = &graph->edges[graph->edges_used++];
 	else
-		tutex_ledger_reach(ledger, LIMIT_GRAPH);
+		tutex_store_note_limit(store, LIMIT_GRAPH);
 	return edge;
 }
 
@@ -136,8 +136,8 @@ struct edge *tutex_graph_add(struct node *from, enum tutex_kind held_kind, struc
 
 	set_changing(true);
 	*chain = edge;
-	LIST_INSERT_HEAD(&from->out, edge, among_out);
-	LIST_INSERT_HEAD(&to->in, edge, among_in);
+	LIST_INSERT_HEAD(&from->out, edge, out_link);
+	LIST_INSERT_HEAD(&to->in, edge, in_link);
 	set_changing(false);
 	return edge;
 }
@@ -151,8 +151,8 @@ static void remove_edge(struct edge *edge)
 
 	set_changing(true);
 	*link = edge->next_in_chain;
-	LIST_REMOVE(edge, among_out);
-	LIST_REMOVE(edge, among_in);
+	LIST_REMOVE(edge, out_link);
+	LIST_REMOVE(edge, in_link);
 	edge->next_in_chain = graph->spare_edges;
 	graph->spare_edges = edge;
 	set_changing(false);
@@ -164,7 +164,7 @@ void tutex_graph_forget(struct node *node)
 		remove_edge(LIST_FIRST(&node->out));
 	while (!LIST_EMPTY(&node->in))
 		remove_edge(LIST_FIRST(&node->in));
-	memset(&node->facts, 0, sizeof(node->facts));
+	memset(&node->info, 0, sizeof(node->info));
 }
 
 /* Cycles */
@@ -174,9 +174,8 @@ static bool can_wait_for(const struct edge *wanting, const struct edge *holding)
 {
 	const struct node *node = wanting->to;
 
-	return node == holding->from &&
-	       (!tutex_graph_both_read(wanting, holding) ||
-		(node->facts.writer_stack && !node->facts.prefers_readers));
+	return node == holding->from && (!tutex_graph_both_read(wanting, holding) ||
+					 (node->info.writer_stack && !node->info.prefers_readers));
 }
 
 /* False if this search has already asked for that lock in that manner. */
@@ -199,7 +198,7 @@ struct edge *tutex_graph_cycle(struct edge *first)
 		return NULL;
 
 	first->visit = visit;
-	first->came_from = first->next_in_queue = NULL;
+	first->previous = first->next_in_queue = NULL;
 	for (struct edge *edge = first; edge; edge = edge->next_in_queue) {
 		if (can_wait_for(edge, first))
 			return edge;
@@ -207,11 +206,11 @@ struct edge *tutex_graph_cycle(struct edge *first)
 			continue;
 
 		for (struct edge *next = LIST_FIRST(&edge->to->out); next;
-		     next = LIST_NEXT(next, among_out)) {
+		     next = LIST_NEXT(next, out_link)) {
 			if (next->visit == visit || !can_wait_for(edge, next))
 				continue;
 			next->visit = visit;
-			next->came_from = edge;
+			next->previous = edge;
 			next->next_in_queue = NULL;
 			tail = tail->next_in_queue = next;
 		}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The orders that this process has shown: a node for each lock, and an edge
+ * The lock orders seen in this process: a node for each lock, and an edge
  * from A to B once some task has asked for B while it held A. A child of
  * fork() inherits them. All calls belong between tutex_graph_lock() and _unlock().
  */
@@ -10,13 +10,13 @@
 #include <sys/queue.h>
 #include <tutex/hook.h>
 
-#include "ledger.h"
+#include "profile_store.h"
 
 struct node {
 	const void *lock;
 	struct node *next_in_chain;
 	LIST_HEAD(, edge) out, in;
-	uint64_t visits[2]; /* the search's */
+	uint64_t visits[2]; /* for the cycle search */
 
 	/* What is known of the lock. Forgetting it zeroes this. */
 	struct {
@@ -25,7 +25,7 @@ struct node {
 		uint32_t writer_stack; /* where a writer first asked for it */
 		bool prefers_readers;
 		bool has_no_owner; /* one task has locked it, and another unlocked it */
-	} facts;
+	} info;
 };
 
 struct edge {
@@ -34,18 +34,18 @@ struct edge {
 	uint8_t held_kind, wanted_kind;
 	uint32_t stack;
 
-	LIST_ENTRY(edge) among_out, among_in;
+	LIST_ENTRY(edge) out_link, in_link;
 
-	/* The search's. */
+	/* For the cycle search. */
 	uint64_t visit;
-	struct edge *came_from, *next_in_queue;
+	struct edge *previous, *next_in_queue;
 };
 
-void tutex_graph_start(struct ledger *to_tell);
+void tutex_graph_start(struct profile_store *for_limits);
 void tutex_graph_lock(void);
 void tutex_graph_unlock(void);
 
-/* The first gives NULL if there is none. The second makes one, and gives NULL if there is no room. */
+/* The first returns NULL if @lock has no node. The second adds one, or returns NULL if full. */
 struct node *tutex_graph_find(const void *lock);
 struct node *tutex_graph_node(const void *lock);
 
@@ -58,11 +58,11 @@ void tutex_graph_forget(struct node *node);
 
 /*
  * Find a shortest cycle that starts with @first and can deadlock. Returns its
- * last edge, from which came_from leads back to @first and then NULL.
+ * last edge, from which @previous leads back to @first and then NULL.
  */
 struct edge *tutex_graph_cycle(struct edge *first);
 
-/* Does a reader's request, @wanting, meet a mere reader in @holding? */
+/* Does @wanting ask to read a lock that @holding holds only for reading? */
 static inline bool tutex_graph_both_read(const struct edge *wanting, const struct edge *holding)
 {
 	return wanting->wanted_kind == TUTEX_KIND_RDLOCK && holding->held_kind == TUTEX_KIND_RDLOCK;

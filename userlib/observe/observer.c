@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The entry point of the observer library: it receives events, and passes them on. */
 #include <errno.h>
 #include <pthread.h>
 
@@ -6,42 +7,32 @@
 
 __thread struct tutex_observed_thread tutex_observed_thread;
 
-static struct tutex_observer *observers;
-static __thread bool busy;
+static tutex_tracer_t *recorder, *profiler, *order_checker;
+static __thread bool in_observer;
 
-void tutex_observe(struct tutex_observer *observer)
-{
-	observer->next = observers;
-	__atomic_store_n(&observers, observer, __ATOMIC_RELEASE);
-}
-
-static void tell_observers(const struct tutex_event *event)
-{
-	const struct tutex_observer *observer = __atomic_load_n(&observers, __ATOMIC_ACQUIRE);
-	int saved_errno = errno;
-	bool nested = busy;
-
-	busy = true;
-	for (; observer; observer = observer->next) {
-		if (!nested || observer->reentrant)
-			observer->see(event);
-	}
-	busy = nested;
-	errno = saved_errno;
-}
-
-/*
- * Under the preload, a thread can be cancelled at any instruction of a sleep.
- * That must wait until no observer is half way. Disabling cancellation would
- * not do, since glibc still acts on a request that is already on its way.
- */
 void tutex_notify_observers(const struct tutex_event *event)
 {
-	int cancel_type = PTHREAD_CANCEL_DEFERRED;
+	int saved_errno = errno, cancel_type = PTHREAD_CANCEL_DEFERRED;
+	bool nested = in_observer;
 
+	/*
+	 * Under the preload, a thread can be cancelled at any instruction of a sleep.
+	 * That must wait until the observers have finished. Disabling cancellation is
+	 * not enough, since glibc still acts on a request that was already sent.
+	 */
 	if (event->type == TUTEX_ON_SLEEP || event->type == TUTEX_ON_AWAKE)
 		pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &cancel_type);
-	tell_observers(event);
+
+	in_observer = true;
+	if (order_checker && !nested)
+		order_checker(event);
+	if (profiler && !nested)
+		profiler(event);
+	if (recorder)
+		recorder(event);
+	in_observer = nested;
+
+	errno = saved_errno;
 	if (cancel_type != PTHREAD_CANCEL_DEFERRED)
 		pthread_setcanceltype(cancel_type, NULL);
 }
@@ -74,11 +65,11 @@ tutex_tracer_t *tutex_observer_attach(void)
 
 	if (!started) {
 		started = true;
-		tutex_journal_start();
-		tutex_profile_start();
-		tutex_order_start();
+		recorder = tutex_event_log_start();
+		profiler = tutex_profile_start();
+		order_checker = tutex_order_start();
 	}
-	tutex_journal_list_files();
+	tutex_event_log_list_files();
 	errno = saved_errno;
-	return observers ? trace : NULL;
+	return recorder || profiler || order_checker ? trace : NULL;
 }

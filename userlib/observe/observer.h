@@ -4,18 +4,6 @@
 
 #include "../backend/tracepoint.h"
 
-/*
- * An observer runs in the thread of the event, perhaps in a signal handler or
- * within malloc(). It must not wait for the program's locks, switch fibers or
- * pass a cancellation point. errno is saved for it. Unless it is @reentrant, it
- * is not called while any observer is already running in that thread.
- */
-struct tutex_observer {
-	void (*see)(const struct tutex_event *event);
-	bool reentrant;
-	struct tutex_observer *next;
-};
-
 /* What earlier events have told of the calling thread. */
 struct tutex_observed_thread {
 	const void *fiber; /* the one that it runs, or NULL */
@@ -25,16 +13,20 @@ struct tutex_observed_thread {
 
 extern __thread struct tutex_observed_thread tutex_observed_thread;
 
-/* Each adds its observer, if the environment says that its tool runs this program. */
-void tutex_journal_start(void);
-void tutex_profile_start(void);
-void tutex_order_start(void);
+/*
+ * Each returns its observer, or NULL unless its tool runs this program.
+ *
+ * An observer runs in the thread of the event, perhaps in a signal handler or
+ * inside malloc(). It must not wait for the program's locks, switch fibers or
+ * pass a cancellation point. errno is saved for it. Only the recorder is called
+ * while an observer is already running in that thread.
+ */
+tutex_tracer_t *tutex_event_log_start(void);
+tutex_tracer_t *tutex_profile_start(void);
+tutex_tracer_t *tutex_order_start(void);
 
 /* Record where the program's files are loaded, if it is being recorded. */
-void tutex_journal_list_files(void);
-
-/* Add @observer permanently. Only the three start functions call this. */
-void tutex_observe(struct tutex_observer *observer);
+void tutex_event_log_list_files(void);
 
 void tutex_notify_observers(const struct tutex_event *event);
 

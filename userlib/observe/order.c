@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * The lock-order checker. When a task asks for a lock in a way that can wait
- * for ever, each lock that it holds must not outrank that one, and the new
- * order must not close a cycle with the old. The rule for readers is that of
+ * for ever, no lock that it holds may have a higher rank, and the new order
+ * must not form a cycle with earlier ones. The rule for readers is that of
  * Linux's lockdep.
  */
 #include <errno.h>
@@ -14,17 +14,17 @@
 #include <unistd.h>
 
 #include "graph.h"
-#include "notes.h"
+#include "task_state.h"
 
-static struct ledger *ledger;
+static struct profile_store *store;
 static bool any_ranks;
 
 /* Which lock is this? */
 
 /*
- * A lock is born by zeroing, which we cannot see. So we set TUTEX_SEEN in every
- * lock that we meet, and one without it is new, whatever was there before.
- * This is the word that holds that bit, or NULL for a lock with none to spare.
+ * A lock is created by zeroing memory, which reports no event. So we set TUTEX_SEEN
+ * in every lock that we see, and a lock without it is new, even at an old address.
+ * Returns the word that holds that bit, or NULL if the lock has no spare bit.
  */
 static uint32_t *seen_word(const void *lock, enum tutex_kind kind)
 {
@@ -49,12 +49,12 @@ static bool is_new(const void *lock, enum tutex_kind kind)
 	return word && !(tutex_peek(word) & TUTEX_SEEN);
 }
 
-/* The same for a lock that may have been unmapped. */
+/* Like is_new(), but safe if the lock's memory has been unmapped. */
 static bool is_gone(const struct node *node)
 {
 	uint32_t word = TUTEX_SEEN;
 	struct iovec ours = { &word, sizeof(word) };
-	struct iovec its = { seen_word(node->lock, node->facts.kind), sizeof(word) };
+	struct iovec its = { seen_word(node->lock, node->info.kind), sizeof(word) };
 
 	if (!its.iov_base)
 		return false;
@@ -71,7 +71,7 @@ static void forget(const void *lock)
 		tutex_graph_forget(node);
 }
 
-static void greet(const void *lock, enum tutex_kind kind)
+static void mark_seen(const void *lock, enum tutex_kind kind)
 {
 	if (is_new(lock, kind)) {
 		forget(lock);
@@ -85,9 +85,9 @@ static struct node *node_of(const void *lock, enum tutex_kind kind)
 
 	if (!node)
 		return NULL;
-	if (kind == TUTEX_KIND_SPIN && node->facts.kind && node->facts.kind != kind)
+	if (kind == TUTEX_KIND_SPIN && node->info.kind && node->info.kind != kind)
 		tutex_graph_forget(node);
-	node->facts.kind = kind;
+	node->info.kind = kind;
 	return node;
 }
 
@@ -102,19 +102,19 @@ static void report(enum record_type type, const struct link *links, size_t count
 	for (size_t i = 0; i < count; i++)
 		digest[2] += tutex_hash_pair(links[i].held_stack, links[i].wanted_stack);
 
-	tutex_ledger_add(ledger, RECORD_REPORTED, digest, sizeof(digest), &is_first);
-	if (is_first && tutex_ledger_add(ledger, type, links, count * sizeof(*links), NULL))
-		__atomic_fetch_add(&ledger->reports, 1, __ATOMIC_RELEASE);
+	tutex_store_add(store, RECORD_REPORTED, digest, sizeof(digest), &is_first);
+	if (is_first && tutex_store_add(store, type, links, count * sizeof(*links), NULL))
+		__atomic_fetch_add(&store->reports, 1, __ATOMIC_RELEASE);
 }
 
 static struct link link_of(const struct edge *edge)
 {
 	return (struct link){
-		.held = tutex_ledger_place(ledger, edge->from->lock),
-		.wanted = tutex_ledger_place(ledger, edge->to->lock),
+		.held = tutex_store_location(store, edge->from->lock),
+		.wanted = tutex_store_location(store, edge->to->lock),
 		.wanted_stack = edge->stack,
-		.held_rank = edge->from->facts.rank,
-		.wanted_rank = edge->to->facts.rank,
+		.held_rank = edge->from->info.rank,
+		.wanted_rank = edge->to->info.rank,
 		.held_kind = edge->held_kind,
 		.wanted_kind = edge->wanted_kind,
 	};
@@ -126,14 +126,14 @@ static void report_cycle(const struct edge *first, const struct edge *last)
 	struct link *links;
 	size_t count = 0;
 
-	for (const struct edge *edge = last; edge; edge = edge->came_from)
+	for (const struct edge *edge = last; edge; edge = edge->previous)
 		count++;
 
 	links = tutex_reserve(count * sizeof(*links), false);
-	for (size_t i = count; last; following = last, last = last->came_from) {
+	for (size_t i = count; last; following = last, last = last->previous) {
 		links[--i] = link_of(last);
 		if (tutex_graph_both_read(last, following))
-			links[i].writer_stack = last->to->facts.writer_stack;
+			links[i].writer_stack = last->to->info.writer_stack;
 	}
 	report(RECORD_CYCLE, links, count);
 	munmap(links, count * sizeof(*links));
@@ -144,7 +144,7 @@ static void report_cycle(const struct edge *first, const struct edge *last)
 /* Forget one lock of this cycle that no longer exists, if there is one. */
 static struct node *forget_a_dead_lock(const struct edge *last)
 {
-	for (; last; last = last->came_from) {
+	for (; last; last = last->previous) {
 		struct node *node = last->from;
 
 		if (is_gone(node)) {
@@ -183,7 +183,7 @@ struct request {
 static uint32_t stack_of(struct request *request)
 {
 	if (!request->stack)
-		request->stack = tutex_ledger_stack(ledger, request->event->caller);
+		request->stack = tutex_store_stack(store, request->event->caller);
 	return request->stack;
 }
 
@@ -197,7 +197,7 @@ static void check_order(const struct held_lock *held, struct node *from, struct 
 		return;
 
 	edge->stack = stack_of(request);
-	if (to->facts.rank && from->facts.rank > to->facts.rank) {
+	if (to->info.rank && from->info.rank > to->info.rank) {
 		struct link link = link_of(edge);
 
 		link.held_stack = held->stack;
@@ -213,102 +213,102 @@ static void check_first_writer(struct request *request)
 	struct node *node = request->node;
 	struct edge *edge = LIST_FIRST(&node->in);
 
-	if (node->facts.writer_stack)
+	if (node->info.writer_stack)
 		return;
 
-	node->facts.writer_stack = stack_of(request);
+	node->info.writer_stack = stack_of(request);
 	while (edge) {
 		if (edge->wanted_kind == TUTEX_KIND_RDLOCK && check_for_cycle(edge))
 			edge = LIST_FIRST(&node->in);
 		else
-			edge = LIST_NEXT(edge, among_in);
+			edge = LIST_NEXT(edge, in_link);
 	}
 }
 
 /* What a task holds */
 
-static void drop(struct notes *notes, uint32_t index)
+static void drop_held(struct task_state *state, uint32_t index)
 {
-	notes->held_count--;
-	memmove(&notes->held[index], &notes->held[index + 1],
-		(notes->held_count - index) * sizeof(*notes->held));
+	state->held_count--;
+	memmove(&state->held[index], &state->held[index + 1],
+		(state->held_count - index) * sizeof(*state->held));
 }
 
-static bool drop_lock(struct notes *notes, const void *lock)
+static bool drop_lock(struct task_state *state, const void *lock)
 {
-	for (uint32_t i = notes->held_count; i--;) {
-		if (notes->held[i].lock == lock) {
-			drop(notes, i);
+	for (uint32_t i = state->held_count; i--;) {
+		if (state->held[i].lock == lock) {
+			drop_held(state, i);
 			return true;
 		}
 	}
 	return false;
 }
 
-static void check_request(struct notes *notes, struct request *request)
+static void check_request(struct task_state *state, struct request *request)
 {
 	const tutex_rwlock_t *as_rwlock = request->event->object;
 
 	if (request->event->kind == TUTEX_KIND_RDLOCK)
-		request->node->facts.prefers_readers = tutex_peek(&as_rwlock->prefer_readers);
+		request->node->info.prefers_readers = tutex_peek(&as_rwlock->prefer_readers);
 
-	for (uint32_t i = notes->held_count; i--;) {
-		struct node *from = node_of(notes->held[i].lock, notes->held[i].kind);
+	for (uint32_t i = state->held_count; i--;) {
+		struct node *from = node_of(state->held[i].lock, state->held[i].kind);
 
-		if (from && from->facts.has_no_owner)
-			drop(notes, i);
+		if (from && from->info.has_no_owner)
+			drop_held(state, i);
 		else if (from)
-			check_order(&notes->held[i], from, request);
+			check_order(&state->held[i], from, request);
 	}
 	if (request->event->kind == TUTEX_KIND_WRLOCK)
 		check_first_writer(request);
 }
 
-static void on_request(struct notes *notes, const struct tutex_event *event)
+static void on_request(struct task_state *state, const struct tutex_event *event)
 {
 	bool can_hang = event->type != TUTEX_ON_TRY && !event->timed;
-	bool must_check = can_hang && (notes->held_count || event->kind == TUTEX_KIND_WRLOCK);
+	bool must_check = can_hang && (state->held_count || event->kind == TUTEX_KIND_WRLOCK);
 	bool was_new = is_new(event->object, event->kind);
 	struct request request = { .event = event };
 	bool has_rank = false;
 
 	if (was_new)
-		drop_lock(notes, event->object);
+		drop_lock(state, event->object);
 
 	if (must_check || was_new || tutex_peek(&any_ranks)) {
 		tutex_graph_lock();
-		greet(event->object, event->kind);
+		mark_seen(event->object, event->kind);
 		request.node = must_check ? node_of(event->object, event->kind) :
 					    tutex_graph_find(event->object);
 		if (request.node && must_check)
-			check_request(notes, &request);
-		has_rank = request.node && request.node->facts.rank;
+			check_request(state, &request);
+		has_rank = request.node && request.node->info.rank;
 		tutex_graph_unlock();
 	}
 
 	if (event->type == TUTEX_ON_CONTEND)
 		return;
-	if (notes->held_count == HELD_MAX)
-		tutex_ledger_reach(ledger, LIMIT_HELD);
+	if (state->held_count == HELD_MAX)
+		tutex_store_note_limit(store, LIMIT_HELD);
 	else
-		notes->held[notes->held_count++] = (struct held_lock){
+		state->held[state->held_count++] = (struct held_lock){
 			event->object, event->kind, has_rank ? stack_of(&request) : 0
 		};
 }
 
-/* A lock that one task takes and another releases is a signal. Nobody holds it. */
-static void on_release(struct notes *notes, const struct tutex_event *event)
+/* A lock that one task takes and another releases is used as a semaphore, and has no owner. */
+static void on_release(struct task_state *state, const struct tutex_event *event)
 {
 	struct node *node;
 
-	if (drop_lock(notes, event->object) || is_new(event->object, event->kind))
+	if (drop_lock(state, event->object) || is_new(event->object, event->kind))
 		return;
 
 	tutex_graph_lock();
 	node = node_of(event->object, event->kind);
 	if (node) {
 		tutex_graph_forget(node);
-		node->facts.has_no_owner = true;
+		node->info.has_no_owner = true;
 	}
 	tutex_graph_unlock();
 }
@@ -318,56 +318,54 @@ static void on_rank(const struct tutex_event *event)
 	struct node *node;
 
 	tutex_graph_lock();
-	greet(event->object, event->kind);
+	mark_seen(event->object, event->kind);
 	node = node_of(event->object, event->kind);
 	if (node)
-		node->facts.rank = event->value;
+		node->info.rank = event->value;
 	tutex_graph_unlock();
 	__atomic_store_n(&any_ranks, true, __ATOMIC_RELAXED);
 }
 
-static void on_forget(struct notes *notes, const void *lock)
+static void on_forget(struct task_state *state, const void *lock)
 {
-	drop_lock(notes, lock);
+	drop_lock(state, lock);
 	tutex_graph_lock();
 	forget(lock);
 	tutex_graph_unlock();
 }
 
-static void see(const struct tutex_event *event)
+static void on_event(const struct tutex_event *event)
 {
-	struct notes *notes = tutex_notes(ledger, event);
+	struct task_state *state = tutex_task_state(store, event);
 
 	/* A semaphore has no owner to wait for. */
-	if (!notes || event->kind == TUTEX_KIND_SEMA)
+	if (!state || event->kind == TUTEX_KIND_SEMA)
 		return;
 
 	switch (event->type) {
 	case TUTEX_ON_CONTEND: /* this wait may be the deadlock, so check before it */
 	case TUTEX_ON_ACQUIRE:
 	case TUTEX_ON_TRY:
-		tutex_ledger_see_lock(ledger);
-		return on_request(notes, event);
+		tutex_store_note_lock(store);
+		return on_request(state, event);
 	case TUTEX_ON_RELEASE:
-		return on_release(notes, event);
+		return on_release(state, event);
 	case TUTEX_ON_RANK:
 		return on_rank(event);
 	case TUTEX_ON_FORGET:
-		return on_forget(notes, event->object);
+		return on_forget(state, event->object);
 	default:
 		return;
 	}
 }
 
-void tutex_order_start(void)
+tutex_tracer_t *tutex_order_start(void)
 {
-	static struct tutex_observer observer = { .see = see };
+	store = tutex_store_open(ORDER_VARIABLE);
+	if (!store)
+		return NULL;
 
-	ledger = tutex_ledger_open(ORDER_VARIABLE);
-	if (!ledger)
-		return;
-
-	tutex_graph_start(ledger);
-	tutex_notes_start();
-	tutex_observe(&observer);
+	tutex_graph_start(store);
+	tutex_task_state_start();
+	return on_event;
 }

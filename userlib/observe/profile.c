@@ -1,34 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * The profiler. As in Go, there are two accounts of the same waiting.
+ * The profiler. As in Go, it makes two profiles of the same waiting.
  *
- * Each wait is charged to the stack that waited. And while a lock has a crowd,
- * it runs up a debt of one nanosecond per waiter per nanosecond, which is
- * charged to the stack that next unlocks it.
+ * In the first, each wait is charged to the stack that waited. For the second,
+ * the time that all of a lock's waiters spend is added up, and is charged to
+ * the stack that next unlocks it.
  */
 #include <tutex/rwlock.h>
 
 #include "../backend/deadline.h"
-#include "notes.h"
+#include "task_state.h"
 
 #define BUCKETS 4096
 
-/* Those who wait for one lock. */
-struct crowd {
+/* The tasks that wait for one lock. */
+struct lock_waiters {
 	const void *lock; /* NULL if this entry is unused */
-	uint32_t waiters;
+	uint32_t count;
 	bool is_free; /* the lock has been released, and not yet taken again */
-	uint64_t debt_ns, counted_to_ns;
+	uint64_t uncharged_ns, counted_to_ns;
 };
 
 struct bucket {
 	uint32_t lock; /* guards the rest */
 	uint32_t used; /* also read without the lock */
-	struct crowd crowds[BUCKET_CROWDS];
+	struct lock_waiters locks[BUCKET_LOCKS];
 };
 
 static struct bucket *buckets;
-static struct ledger *ledger;
+static struct profile_store *store;
 
 /* Sampling */
 
@@ -36,17 +36,17 @@ static uint32_t site_number(const void *lock, enum tutex_kind kind, enum role ro
 			    const void *caller)
 {
 	struct site site = {
-		.stack = role <= ROLE_UNLOCKED ? tutex_ledger_stack(ledger, caller) : 0,
+		.stack = role <= ROLE_UNLOCKED ? tutex_store_stack(store, caller) : 0,
 		.role = role,
 		.kind = kind == TUTEX_KIND_HYBRID ? TUTEX_KIND_FUTEX : kind, /* as it is released */
 	};
 
-	/* Locks can be countless. They must leave room for stacks. */
-	if (tutex_peek(&ledger->records) < LEDGER_RECORDS / 2)
-		site.lock = tutex_ledger_place(ledger, lock);
+	/* A program can have any number of locks, so keep half of the records for stacks. */
+	if (tutex_peek(&store->records) < STORE_RECORDS / 2)
+		site.lock = tutex_store_location(store, lock);
 	else
-		tutex_ledger_reach(ledger, LIMIT_SITES);
-	return tutex_ledger_add(ledger, RECORD_SITE, &site, sizeof(site), NULL);
+		tutex_store_note_limit(store, LIMIT_SITES);
+	return tutex_store_add(store, RECORD_SITE, &site, sizeof(site), NULL);
 }
 
 /*
@@ -57,7 +57,7 @@ static uint32_t site_number(const void *lock, enum tutex_kind kind, enum role ro
 static void charge(const void *lock, enum tutex_kind kind, enum role role, uint64_t ns,
 		   const void *caller)
 {
-	uint64_t period = ledger->period_ns, weight = ns > period ? ns : period;
+	uint64_t period = store->period_ns, weight = ns > period ? ns : period;
 	uint32_t number;
 
 	if (!ns || (ns < period && tutex_hash_pair((uintptr_t)lock, tutex_now_ns()) % period >= ns))
@@ -65,52 +65,52 @@ static void charge(const void *lock, enum tutex_kind kind, enum role role, uint6
 
 	number = site_number(lock, kind, role, caller);
 	if (number) {
-		struct record *site = ledger_record(ledger, number);
+		struct record *site = store_record(store, number);
 
 		__atomic_fetch_add(&site->ns, weight, __ATOMIC_RELAXED);
 		__atomic_fetch_add(&site->waits, ONE_WAIT * weight / ns, __ATOMIC_RELAXED);
 	}
 }
 
-/* Crowds */
+/* Waiters */
 
 static struct bucket *bucket_of(const void *lock)
 {
 	return &buckets[tutex_hash_pair(0, (uintptr_t)lock) % BUCKETS];
 }
 
-/* With the bucket locked: the crowd of @lock, with its debt brought up to date; or NULL. */
-static struct crowd *crowd_in(struct bucket *bucket, const void *lock)
+/* With the bucket locked: the waiters of @lock, with @uncharged_ns updated; or NULL. */
+static struct lock_waiters *find_waiters(struct bucket *bucket, const void *lock)
 {
-	for (struct crowd *crowd = bucket->crowds; crowd < bucket->crowds + BUCKET_CROWDS;
-	     crowd++) {
-		if (crowd->lock == lock) {
+	for (struct lock_waiters *waiters = bucket->locks; waiters < bucket->locks + BUCKET_LOCKS;
+	     waiters++) {
+		if (waiters->lock == lock) {
 			uint64_t now = tutex_now_ns();
 
-			crowd->debt_ns += crowd->waiters * (now - crowd->counted_to_ns);
-			crowd->counted_to_ns = now;
-			return crowd;
+			waiters->uncharged_ns += waiters->count * (now - waiters->counted_to_ns);
+			waiters->counted_to_ns = now;
+			return waiters;
 		}
 	}
 	return NULL;
 }
 
-static bool join_crowd(const void *lock)
+static bool jois_counted(const void *lock)
 {
 	struct bucket *bucket = bucket_of(lock);
-	struct crowd *crowd;
+	struct lock_waiters *waiters;
 
 	tutex_observer_lock(&bucket->lock);
-	crowd = crowd_in(bucket, lock) ?: crowd_in(bucket, NULL);
-	if (crowd && !crowd->waiters++) {
-		crowd->lock = lock;
+	waiters = find_waiters(bucket, lock) ?: find_waiters(bucket, NULL);
+	if (waiters && !waiters->count++) {
+		waiters->lock = lock;
 		__atomic_fetch_add(&bucket->used, 1, __ATOMIC_RELAXED);
 	}
 	tutex_observer_unlock(&bucket->lock);
 
-	if (!crowd)
-		tutex_ledger_reach(ledger, LIMIT_CONTENDED);
-	return crowd;
+	if (!waiters)
+		tutex_store_note_limit(store, LIMIT_CONTENDED);
+	return waiters;
 }
 
 enum change {
@@ -120,39 +120,40 @@ enum change {
 	WAITER_LEFT = 8
 };
 
-/* Tell the crowd of @lock, if it has one, of @changes, and charge whatever debt falls due. */
-static void settle(const void *lock, enum tutex_kind kind, unsigned int changes, const void *caller)
+/* Apply @changes to the waiters of @lock, if any. Charge their time once its cause is known. */
+static void update_waiters(const void *lock, enum tutex_kind kind, unsigned int changes,
+			   const void *caller)
 {
 	struct bucket *bucket = bucket_of(lock);
 	enum role role = ROLE_UNSEEN;
-	struct crowd *crowd;
-	uint64_t due = 0;
+	struct lock_waiters *waiters;
+	uint64_t ns = 0;
 
 	if (!tutex_peek(&bucket->used))
 		return;
 
 	tutex_observer_lock(&bucket->lock);
-	crowd = crowd_in(bucket, lock);
-	if (crowd) {
+	waiters = find_waiters(bucket, lock);
+	if (waiters) {
 		if (changes & RELEASED)
 			role = ROLE_UNLOCKED;
-		else if (crowd->is_free)
+		else if (waiters->is_free)
 			role = ROLE_WAKING;
 
-		crowd->waiters -= !!(changes & WAITER_LEFT);
-		if (role != ROLE_UNSEEN || !crowd->waiters) {
-			due = crowd->debt_ns;
-			crowd->debt_ns = 0;
+		waiters->count -= !!(changes & WAITER_LEFT);
+		if (role != ROLE_UNSEEN || !waiters->count) {
+			ns = waiters->uncharged_ns;
+			waiters->uncharged_ns = 0;
 		}
 		if (changes & (TAKEN | RELEASED))
-			crowd->is_free = changes & FREED;
-		if (!crowd->waiters) {
-			*crowd = (struct crowd){ 0 };
+			waiters->is_free = changes & FREED;
+		if (!waiters->count) {
+			*waiters = (struct lock_waiters){ 0 };
 			__atomic_fetch_sub(&bucket->used, 1, __ATOMIC_RELAXED);
 		}
 	}
 	tutex_observer_unlock(&bucket->lock);
-	charge(lock, kind, role, due, caller);
+	charge(lock, kind, role, ns, caller);
 }
 
 /* Waits */
@@ -169,9 +170,9 @@ static void end_wait(struct open_wait *wait, const struct tutex_event *event, un
 	ns = tutex_now_ns() - ended.since_ns;
 	*wait = (struct open_wait){ 0 };
 	if (!ended.sleeps)
-		__atomic_fetch_sub(&ledger->open_waits, 1, __ATOMIC_RELAXED);
-	if (ended.in_crowd)
-		settle(ended.object, ended.kind, changes | WAITER_LEFT, event->caller);
+		__atomic_fetch_sub(&store->open_waits, 1, __ATOMIC_RELAXED);
+	if (ended.is_counted)
+		update_waiters(ended.object, ended.kind, changes | WAITER_LEFT, event->caller);
 	charge(ended.object, ended.kind, ROLE_BLOCKED, ns, event->caller);
 }
 
@@ -186,8 +187,8 @@ static void on_contend(struct open_wait *wait, const struct tutex_event *event)
 {
 	end_wait(wait, event, 0);
 	begin_wait(wait, event);
-	wait->in_crowd = join_crowd(event->object);
-	__atomic_fetch_add(&ledger->open_waits, 1, __ATOMIC_RELAXED);
+	wait->is_counted = jois_counted(event->object);
+	__atomic_fetch_add(&store->open_waits, 1, __ATOMIC_RELAXED);
 }
 
 static void on_acquire(struct open_wait *wait, const struct tutex_event *event)
@@ -196,7 +197,7 @@ static void on_acquire(struct open_wait *wait, const struct tutex_event *event)
 
 	end_wait(wait, event, waited ? TAKEN : 0);
 	if (!waited)
-		settle(event->object, event->kind, TAKEN, event->caller);
+		update_waiters(event->object, event->kind, TAKEN, event->caller);
 }
 
 static void on_release(const struct tutex_event *event)
@@ -204,13 +205,13 @@ static void on_release(const struct tutex_event *event)
 	bool readers_remain = event->kind == TUTEX_KIND_RDLOCK &&
 			      (event->value & TUTEX_RWLOCK_READERS) > TUTEX_RWLOCK_ONE_READER;
 
-	settle(event->object, event->kind, readers_remain ? RELEASED : RELEASED | FREED,
-	       event->caller);
+	update_waiters(event->object, event->kind, readers_remain ? RELEASED : RELEASED | FREED,
+		       event->caller);
 }
 
 /*
  * A sleep outside any lock is a wait of its own: for a condition variable, or
- * on a bare word. But a worker's bare words are its idling and its fibers' naps.
+ * on a bare word. A worker's bare words do not count: it sleeps on those when idle.
  */
 static void on_sleep(struct open_wait *wait, const struct tutex_event *event)
 {
@@ -233,43 +234,41 @@ static void on_awake(struct open_wait *wait, const struct tutex_event *event)
 		wait->sleeps--;
 }
 
-static void see(const struct tutex_event *event)
+static void on_event(const struct tutex_event *event)
 {
-	struct notes *notes = tutex_notes(ledger, event);
+	struct task_state *state = tutex_task_state(store, event);
 
-	if (!notes)
+	if (!state)
 		return;
 
-	tutex_ledger_see_lock(ledger);
+	tutex_store_note_lock(store);
 	switch (event->type) {
 	case TUTEX_ON_CONTEND:
-		return on_contend(&notes->wait, event);
+		return on_contend(&state->wait, event);
 	case TUTEX_ON_ACQUIRE:
 	case TUTEX_ON_TRY:
-		return on_acquire(&notes->wait, event);
+		return on_acquire(&state->wait, event);
 	case TUTEX_ON_GIVE_UP:
-		return end_wait(&notes->wait, event, 0);
+		return end_wait(&state->wait, event, 0);
 	case TUTEX_ON_RELEASE:
 		return on_release(event);
 	case TUTEX_ON_SLEEP:
-		return on_sleep(&notes->wait, event);
+		return on_sleep(&state->wait, event);
 	case TUTEX_ON_AWAKE:
-		return on_awake(&notes->wait, event);
+		return on_awake(&state->wait, event);
 	default:
 		return;
 	}
 }
 
-void tutex_profile_start(void)
+tutex_tracer_t *tutex_profile_start(void)
 {
-	static struct tutex_observer observer = { .see = see };
+	store = tutex_store_open(PROFILE_VARIABLE);
+	if (!store)
+		return NULL;
 
-	ledger = tutex_ledger_open(PROFILE_VARIABLE);
-	if (!ledger)
-		return;
-
-	/* The waiters are threads that a child of fork() does not have. */
+	/* A child of fork() has none of the waiting threads, so it starts with an empty table. */
 	buckets = tutex_reserve(BUCKETS * sizeof(*buckets), true);
-	tutex_notes_start();
-	tutex_observe(&observer);
+	tutex_task_state_start();
+	return on_event;
 }

@@ -62,26 +62,26 @@ static inline void rwlock_init(rwlock_t *rwlock, bool prefer_readers)
 /* A function that the tests look for in stacks. */
 #define noinline __attribute__((__noinline__))
 
-struct scene {
+struct scenario {
 	const char *name;
-	void (*play)(void);
+	void (*run)(void);
 };
 
-#define SCENE(function)             \
+#define SCENARIO(function)          \
 	{                           \
 #function, function \
 	}
 
-/* Play each scene that the command line names. */
-static inline int play(const struct scene *scenes, char **argv)
+/* Run each scenario that the command line names. */
+static inline int run_scenarios(const struct scenario *scenarios, char **argv)
 {
 	while (*++argv) {
-		const struct scene *scene = scenes;
+		const struct scenario *scenario = scenarios;
 
-		while (scene->name && strcmp(scene->name, *argv) != 0)
-			scene++;
-		must(scene->name);
-		scene->play();
+		while (scenario->name && strcmp(scenario->name, *argv) != 0)
+			scenario++;
+		must(scenario->name);
+		scenario->run();
 	}
 	return 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Planted lock orders, good and bad. Only the scene "deadlock" really hangs. */
+/* Planted lock orders, good and bad. Only the scenario "deadlock" really hangs. */
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -29,17 +29,17 @@ static noinline void backwards(void)
 	nest(&berry, &apple);
 }
 
-static long call_scene(void *scene)
+static long call_scenario(void *scenario)
 {
-	((void (*)(void))scene)();
+	((void (*)(void))scenario)();
 	return 0;
 }
 
-static void in_thread(void (*scene)(void))
+static void in_thread(void (*scenario)(void))
 {
 	struct call call;
 
-	call_start(&call, call_scene, scene);
+	call_start(&call, call_scenario, scenario);
 	call_finish(&call);
 }
 
@@ -72,7 +72,7 @@ static void repeated_inversion(void)
 
 static void backwards_in_child(void)
 {
-	must(!child_finish(child_start(call_scene, backwards)));
+	must(!child_finish(child_start(call_scenario, backwards)));
 }
 
 static void deadlock(void)
@@ -345,43 +345,43 @@ static void backwards_in_fiber(void)
 
 int main(int argc, char **argv)
 {
-	static const struct scene scenes[] = {
-		SCENE(forwards),
-		SCENE(backwards),
-		SCENE(inversion),
-		SCENE(open_ring),
-		SCENE(close_ring),
-		SCENE(repeated_inversion),
-		SCENE(backwards_in_child),
-		SCENE(deadlock),
-		SCENE(crash),
-		SCENE(try_backwards),
-		SCENE(backwards_past_try),
-		SCENE(contend),
-		SCENE(pass_apple_on),
-		SCENE(fair),
-		SCENE(prefer_readers),
-		SCENE(read_both_ways),
-		SCENE(read_twice),
-		SCENE(write_north),
-		SCENE(write_south),
-		SCENE(read_under_write),
-		SCENE(write_under_read),
-		SCENE(read_under_other_write),
-		SCENE(zero_berry),
-		SCENE(reuse_stack),
-		SCENE(reuse_spin),
-		SCENE(forwards_by_unmapped),
-		SCENE(hold_too_many),
+	static const struct scenario scenarios[] = {
+		SCENARIO(forwards),
+		SCENARIO(backwards),
+		SCENARIO(inversion),
+		SCENARIO(open_ring),
+		SCENARIO(close_ring),
+		SCENARIO(repeated_inversion),
+		SCENARIO(backwards_in_child),
+		SCENARIO(deadlock),
+		SCENARIO(crash),
+		SCENARIO(try_backwards),
+		SCENARIO(backwards_past_try),
+		SCENARIO(contend),
+		SCENARIO(pass_apple_on),
+		SCENARIO(fair),
+		SCENARIO(prefer_readers),
+		SCENARIO(read_both_ways),
+		SCENARIO(read_twice),
+		SCENARIO(write_north),
+		SCENARIO(write_south),
+		SCENARIO(read_under_write),
+		SCENARIO(write_under_read),
+		SCENARIO(read_under_other_write),
+		SCENARIO(zero_berry),
+		SCENARIO(reuse_stack),
+		SCENARIO(reuse_spin),
+		SCENARIO(forwards_by_unmapped),
+		SCENARIO(hold_too_many),
 #ifndef POSIX
-		SCENE(up_the_rungs),
-		SCENE(down_the_rungs),
-		SCENE(rank),
-		SCENE(fibers_side_by_side),
-		SCENE(backwards_in_fiber),
+		SCENARIO(up_the_rungs),
+		SCENARIO(down_the_rungs),
+		SCENARIO(rank),
+		SCENARIO(fibers_side_by_side),
+		SCENARIO(backwards_in_fiber),
 #endif
 		{ 0 },
 	};
 
-	return play(scenes, argv);
+	return run_scenarios(scenarios, argv);
 }

@@ -245,20 +245,20 @@ static void use_fibers(void)
 
 int main(int argc, char **argv)
 {
-	static const struct scene scenes[] = {
-		SCENE(two_locks),
-		SCENE(forked),
-		SCENE(short_waits),
-		SCENE(long_read),
-		SCENE(late_mail),
-		SCENE(time_out),
-		SCENE(crash),
-		SCENE(deep),
+	static const struct scenario scenarios[] = {
+		SCENARIO(two_locks),
+		SCENARIO(forked),
+		SCENARIO(short_waits),
+		SCENARIO(long_read),
+		SCENARIO(late_mail),
+		SCENARIO(time_out),
+		SCENARIO(crash),
+		SCENARIO(deep),
 #ifndef POSIX
-		SCENE(use_fibers),
+		SCENARIO(use_fibers),
 #endif
 		{ 0 },
 	};
 
-	return play(scenes, argv);
+	return run_scenarios(scenarios, argv);
 }

@@ -3,26 +3,26 @@
 #include <string.h>
 
 #include "../lib/symtab.h"
-#include "cast.h"
+#include "entities.h"
 
-struct cast cast;
+struct entities entities;
 
 static void *images, *processes, *threads, *fibers, *locks, *keys;
 
-void cast_mark(struct mark mark)
+void add_mark(struct mark mark)
 {
-	mark.ns = cast.now_ns;
-	ARRAY_PUSH(&cast.marks, mark);
+	mark.ns = entities.now_ns;
+	ARRAY_PUSH(&entities.marks, mark);
 }
 
 /* Processes */
 
-struct image *cast_image(uint64_t id)
+struct image *get_image(uint64_t id)
 {
-	return store_get(&images, (struct name){ .offset = id }, sizeof(struct image));
+	return map_get(&images, (struct map_id){ .offset = id }, sizeof(struct image));
 }
 
-void cast_add_file(struct image *image, char *path, uint64_t bias)
+void add_loaded_file(struct image *image, char *path, uint64_t bias)
 {
 	for (size_t i = 0; i < image->files.count; i++) {
 		if (image->files.at[i].bias == bias && !strcmp(image->files.at[i].path, path)) {
@@ -31,11 +31,11 @@ void cast_add_file(struct image *image, char *path, uint64_t bias)
 		}
 	}
 	if (!image->files.count)
-		ARRAY_PUSH(&cast.images, image);
+		ARRAY_PUSH(&entities.images, image);
 	ARRAY_PUSH(&image->files, (struct loaded_file){ path, bias });
 }
 
-/* A process with two copies of the library has two images of one program. */
+/* With libtutex 0.1.0, each copy of the library in a process logs its own image. */
 static bool same_program(const struct image *a, const struct image *b)
 {
 	return a && b && a->files.count && b->files.count &&
@@ -45,10 +45,10 @@ static bool same_program(const struct image *a, const struct image *b)
 
 /* Lanes */
 
-void cast_place_thread(struct lane *thread, pid_t pid, struct image *image)
+void set_process(struct lane *thread, pid_t pid, struct image *image)
 {
-	struct process *process = store_get(&processes, (struct name){ .space = pid },
-					    sizeof(*process));
+	struct process *process = map_get(&processes, (struct map_id){ .space = pid },
+					  sizeof(*process));
 
 	if (image && image != process->image && !same_program(image, process->image)) {
 		process->image = image;
@@ -58,30 +58,30 @@ void cast_place_thread(struct lane *thread, pid_t pid, struct image *image)
 	thread->process = process;
 }
 
-struct lane *cast_thread(uint32_t tid)
+struct lane *get_thread(uint32_t tid)
 {
-	struct lane *thread = store_get(&threads, (struct name){ .offset = tid }, sizeof(*thread));
+	struct lane *thread = map_get(&threads, (struct map_id){ .offset = tid }, sizeof(*thread));
 
 	if (!thread->process) {
 		thread->tid = tid;
-		cast_place_thread(thread, (pid_t)tid, NULL);
+		set_process(thread, (pid_t)tid, NULL);
 	}
 	return thread;
 }
 
-/* A fiber's memory is used again for the next, so an address only leads to the present one. */
+/* Fibers reuse memory, so an address identifies only the current fiber there. */
 struct fiber_slot {
-	struct name name;
+	struct map_id id;
 	struct lane *lane;
 };
 
 static struct fiber_slot *fiber_slot(const struct process *process, uint64_t address)
 {
-	return store_get(&fibers, (struct name){ process->pid, address, process->execs },
-			 sizeof(struct fiber_slot));
+	return map_get(&fibers, (struct map_id){ process->pid, address, process->execs },
+		       sizeof(struct fiber_slot));
 }
 
-struct lane *cast_fiber(struct process *process, uint64_t address)
+struct lane *get_fiber(struct process *process, uint64_t address)
 {
 	static uint32_t next_tid = FIRST_FIBER_TID;
 	struct fiber_slot *slot = fiber_slot(process, address);
@@ -94,7 +94,7 @@ struct lane *cast_fiber(struct process *process, uint64_t address)
 	return slot->lane;
 }
 
-void cast_retire_fiber(struct process *process, uint64_t address)
+void forget_fiber(struct process *process, uint64_t address)
 {
 	fiber_slot(process, address)->lane = NULL;
 }
@@ -102,34 +102,34 @@ void cast_retire_fiber(struct process *process, uint64_t address)
 /* Locks and keys */
 
 /* One lock is reported under two kinds: by its two sides, or by the futex lock in a hybrid. */
-static enum tutex_kind family_of(enum tutex_kind kind)
+static enum tutex_kind canonical_kind(enum tutex_kind kind)
 {
 	if (kind == TUTEX_KIND_HYBRID)
 		return TUTEX_KIND_FUTEX;
 	return kind == TUTEX_KIND_WRLOCK ? TUTEX_KIND_RDLOCK : kind;
 }
 
-static struct name lock_name(const struct process *process, uint64_t address, enum tutex_kind kind)
+static struct map_id lock_id(const struct process *process, uint64_t address, enum tutex_kind kind)
 {
-	return (struct name){ process->pid, address,
-			      (uint64_t)process->execs << 8 | family_of(kind) };
+	return (struct map_id){ process->pid, address,
+				(uint64_t)process->execs << 8 | canonical_kind(kind) };
 }
 
-struct lock *cast_known_lock(struct process *process, uint64_t address, enum tutex_kind kind)
+struct lock *find_lock(struct process *process, uint64_t address, enum tutex_kind kind)
 {
-	return store_find(&locks, lock_name(process, address, kind));
+	return map_find(&locks, lock_id(process, address, kind));
 }
 
-struct lock *cast_lock(struct process *process, uint64_t address, enum tutex_kind kind)
+struct lock *get_lock(struct process *process, uint64_t address, enum tutex_kind kind)
 {
-	struct lock *lock = store_get(&locks, lock_name(process, address, kind), sizeof(*lock));
+	struct lock *lock = map_get(&locks, lock_id(process, address, kind), sizeof(*lock));
 
 	if (!lock->process) {
-		lock->index = cast.locks.count;
+		lock->index = entities.locks.count;
 		lock->process = process;
 		lock->address = address;
-		lock->kind = family_of(kind);
-		ARRAY_PUSH(&cast.locks, lock);
+		lock->kind = canonical_kind(kind);
+		ARRAY_PUSH(&entities.locks, lock);
 		if (process->image)
 			ARRAY_PUSH(&process->image->locks, lock);
 	}
@@ -138,9 +138,9 @@ struct lock *cast_lock(struct process *process, uint64_t address, enum tutex_kin
 	return lock;
 }
 
-struct key *cast_key(enum table table, uint64_t space, uint64_t offset)
+struct key *get_key(enum table table, uint64_t space, uint64_t offset)
 {
-	return store_get(&keys, (struct name){ space, offset, table }, sizeof(struct key));
+	return map_get(&keys, (struct map_id){ space, offset, table }, sizeof(struct key));
 }
 
 static void name_locks_of(const struct image *image)
@@ -154,10 +154,10 @@ static void name_locks_of(const struct image *image)
 	symtab_free(symtab);
 }
 
-void cast_name_locks(void)
+void name_locks(void)
 {
-	for (size_t i = 0; i < cast.images.count; i++) {
-		if (cast.images.at[i]->locks.count)
-			name_locks_of(cast.images.at[i]);
+	for (size_t i = 0; i < entities.images.count; i++) {
+		if (entities.images.at[i]->locks.count)
+			name_locks_of(entities.images.at[i]);
 	}
 }

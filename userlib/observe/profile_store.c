@@ -7,7 +7,7 @@
 #include <unwind.h>
 
 #include "channel.h"
-#include "ledger.h"
+#include "profile_store.h"
 
 /* Room for the observer's own frames, which are dropped. */
 #define OWN_FRAMES_MAX 16
@@ -39,27 +39,27 @@ static void unwind(struct frames *frames)
 		_Unwind_Backtrace(add_frame, frames);
 }
 
-struct ledger *tutex_ledger_open(const char *variable)
+struct profile_store *tutex_store_open(const char *variable)
 {
 	size_t size;
-	struct ledger *ledger = tutex_channel_map(variable, LEDGER_MEMFD, &size);
+	struct profile_store *store = tutex_channel_map(variable, STORE_MEMFD, &size);
 	struct dl_find_object us;
 	struct frames frames;
 
-	if (!ledger)
+	if (!store)
 		return NULL;
-	if (size != sizeof(*ledger))
+	if (size != sizeof(*store))
 		tutex_observer_die(
 			"this program's libtutex and the tutex command are different versions");
 
 	/* gcc -static leaves out the index of the unwind tables, and the unwinder may then abort. */
-	can_unwind = !_dl_find_object(tutex_ledger_open, &us) && us.dlfo_eh_frame;
+	can_unwind = !_dl_find_object(tutex_store_open, &us) && us.dlfo_eh_frame;
 
 	/* The unwinder initializes itself on first use, which must not happen inside malloc(). */
 	unwind(&frames);
 	if (readlink("/proc/self/exe", program_path, sizeof(program_path) - 1) < 0)
 		tutex_observer_die("cannot find this program's file through /proc/self/exe");
-	return ledger;
+	return store;
 }
 
 /* Records */
@@ -77,38 +77,39 @@ static uint32_t hash_of(const char *body, size_t size)
 	return hash;
 }
 
-/* Write a record that nobody can find yet. */
-static uint32_t draft(struct ledger *ledger, enum record_type type, const void *body, size_t size)
+/* Write a record, but do not add it to the hash table yet. */
+static uint32_t write_record(struct profile_store *store, enum record_type type, const void *body,
+			     size_t size)
 {
 	uint64_t words = (sizeof(struct record) + size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-	uint64_t start = __atomic_fetch_add(&ledger->words_used, words, __ATOMIC_RELAXED);
+	uint64_t start = __atomic_fetch_add(&store->words_used, words, __ATOMIC_RELAXED);
 	struct record *record;
 
-	if (start + words > LEDGER_WORDS || tutex_peek(&ledger->records) >= LEDGER_RECORDS) {
-		tutex_ledger_reach(ledger, LIMIT_LEDGER);
+	if (start + words > STORE_WORDS || tutex_peek(&store->records) >= STORE_RECORDS) {
+		tutex_store_note_limit(store, LIMIT_STORE);
 		return 0;
 	}
 
-	__atomic_fetch_add(&ledger->records, 1, __ATOMIC_RELAXED);
-	record = ledger_record(ledger, start + 1);
+	__atomic_fetch_add(&store->records, 1, __ATOMIC_RELAXED);
+	record = store_record(store, start + 1);
 	record->type = type;
 	record->size = size;
 	memcpy(record->body, body, size);
 	return start + 1;
 }
 
-uint32_t tutex_ledger_add(struct ledger *ledger, enum record_type type, const void *body,
-			  size_t size, bool *is_new)
+uint32_t tutex_store_add(struct profile_store *store, enum record_type type, const void *body,
+			 size_t size, bool *is_new)
 {
 	uint32_t mine = 0;
 
 	for (uint32_t at = hash_of(body, size);; at++) {
-		uint32_t *slot = &ledger->slots[at % LEDGER_SLOTS];
+		uint32_t *slot = &store->slots[at % STORE_SLOTS];
 		uint32_t number = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
 		const struct record *record;
 
 		if (!number) {
-			mine = mine ?: draft(ledger, type, body, size);
+			mine = mine ?: write_record(store, type, body, size);
 			if (!mine)
 				return 0;
 			if (__atomic_compare_exchange_n(slot, &number, mine, false,
@@ -119,7 +120,7 @@ uint32_t tutex_ledger_add(struct ledger *ledger, enum record_type type, const vo
 			}
 		}
 
-		record = ledger_record(ledger, number);
+		record = store_record(store, number);
 		if (record->type == type && record->size == size &&
 		    !memcmp(record->body, body, size))
 			return number;
@@ -128,26 +129,26 @@ uint32_t tutex_ledger_add(struct ledger *ledger, enum record_type type, const vo
 
 /* Addresses */
 
-struct place tutex_ledger_place(struct ledger *ledger, const void *address)
+struct location tutex_store_location(struct profile_store *store, const void *address)
 {
-	struct place place = { .address = (uintptr_t)address };
+	struct location location = { .address = (uintptr_t)address };
 	struct dl_find_object object;
 	const char *path;
 
 	/* Unlike dladdr(), this takes no lock. */
 	if (_dl_find_object((void *)address, &object))
-		return place;
+		return location;
 
 	path = *object.dlfo_link_map->l_name ? object.dlfo_link_map->l_name : program_path;
-	place.file = tutex_ledger_add(ledger, RECORD_FILE, path, strlen(path) + 1, NULL);
-	if (place.file)
-		place.address -= object.dlfo_link_map->l_addr;
-	return place;
+	location.file = tutex_store_add(store, RECORD_FILE, path, strlen(path) + 1, NULL);
+	if (location.file)
+		location.address -= object.dlfo_link_map->l_addr;
+	return location;
 }
 
-uint32_t tutex_ledger_stack(struct ledger *ledger, const void *caller)
+uint32_t tutex_store_stack(struct profile_store *store, const void *caller)
 {
-	struct place places[STACK_FRAMES_MAX];
+	struct location locations[STACK_FRAMES_MAX];
 	struct frames frames;
 	int at = 0, depth = 0;
 
@@ -156,10 +157,10 @@ uint32_t tutex_ledger_stack(struct ledger *ledger, const void *caller)
 		at++;
 
 	/* The byte before a return address is in the call. Without unwind tables, that is all. */
-	places[depth++] = tutex_ledger_place(ledger, (const char *)caller - 1);
+	locations[depth++] = tutex_store_location(store, (const char *)caller - 1);
 	while (++at < frames.count && depth < STACK_FRAMES_MAX)
-		places[depth++] = tutex_ledger_place(ledger, (char *)frames.addresses[at] - 1);
+		locations[depth++] = tutex_store_location(store, (char *)frames.addresses[at] - 1);
 	if (at < frames.count)
-		tutex_ledger_reach(ledger, LIMIT_FRAMES);
-	return tutex_ledger_add(ledger, RECORD_STACK, places, depth * sizeof(*places), NULL);
+		tutex_store_note_limit(store, LIMIT_FRAMES);
+	return tutex_store_add(store, RECORD_STACK, locations, depth * sizeof(*locations), NULL);
 }

@@ -10,10 +10,10 @@
 
 #include "../backend/deadline.h"
 #include "channel.h"
-#include "journal.h"
+#include "event_log.h"
 #include "support.h"
 
-static struct journal *journal;
+static struct event_log *event_log;
 static uint64_t capacity;
 static uint32_t image;
 static pid_t image_pid; /* the process that made the image, and not a child of fork() */
@@ -23,42 +23,42 @@ static pthread_key_t exit_key;
 static __thread struct {
 	uint32_t tid;
 	pid_t pid; /* the process in which @tid is valid */
-	struct journal_entry *wake; /* that has yet to learn its result */
-} me;
+	struct log_entry *wake; /* its last wake, whose result is still to be filled in */
+} this_thread;
 
-/* Returns where it went, or NULL if the journal is full. */
-static struct journal_entry *append(unsigned int type, struct journal_entry entry)
+/* Returns where it went, or NULL if the log is full. */
+static struct log_entry *append(unsigned int type, struct log_entry entry)
 {
-	uint64_t index = __atomic_fetch_add(&journal->claimed, 1, __ATOMIC_RELAXED);
+	uint64_t index = __atomic_fetch_add(&event_log->claimed, 1, __ATOMIC_RELAXED);
 
 	if (index >= capacity)
 		return NULL;
 
-	entry.tid = me.tid;
+	entry.tid = this_thread.tid;
 	entry.ns = tutex_now_ns();
-	journal->entries[index] = entry;
-	__atomic_store_n(&journal->entries[index].type, type, __ATOMIC_RELEASE);
-	return &journal->entries[index];
+	event_log->entries[index] = entry;
+	__atomic_store_n(&event_log->entries[index].type, type, __ATOMIC_RELEASE);
+	return &event_log->entries[index];
 }
 
 static void append_with_text(unsigned int type, uint64_t object, uint64_t value, const char *text)
 {
 	while (*text) {
-		struct journal_entry piece = { 0 };
+		struct log_entry piece = { 0 };
 		size_t length = strnlen(text, sizeof(piece.text));
 
 		memcpy(piece.text, text, length);
-		append(JOURNAL_TEXT, piece);
+		append(EVENT_LOG_TEXT, piece);
 		text += length;
 	}
-	append(type, (struct journal_entry){ .object = object, .value = value });
+	append(type, (struct log_entry){ .object = object, .value = value });
 }
 
 /* Threads */
 
-static bool introduced(void)
+static bool is_thread_logged(void)
 {
-	return me.pid && me.pid == tutex_peek(cached_pid);
+	return this_thread.pid && this_thread.pid == tutex_peek(cached_pid);
 }
 
 static void append_name(unsigned int type)
@@ -69,47 +69,47 @@ static void append_name(unsigned int type)
 	append_with_text(type, image, getpid(), name);
 }
 
-static void introduce_thread(void)
+static void log_thread(void)
 {
-	me.tid = gettid();
-	me.pid = getpid();
-	__atomic_store_n(cached_pid, me.pid, __ATOMIC_RELAXED);
-	append_name(JOURNAL_THREAD);
-	pthread_setspecific(exit_key, &me);
+	this_thread.tid = gettid();
+	this_thread.pid = getpid();
+	__atomic_store_n(cached_pid, this_thread.pid, __ATOMIC_RELAXED);
+	append_name(EVENT_LOG_THREAD);
+	pthread_setspecific(exit_key, &this_thread);
 }
 
 static void thread_exits(void *unused)
 {
-	if (!introduced())
+	if (!is_thread_logged())
 		return;
-	append_name(JOURNAL_NAME);
-	append(JOURNAL_EXIT, (struct journal_entry){ 0 });
+	append_name(EVENT_LOG_NAME);
+	append(EVENT_LOG_EXIT, (struct log_entry){ 0 });
 }
 
-static void see(const struct tutex_event *event)
+static void on_event(const struct tutex_event *event)
 {
-	struct journal_entry entry = {
+	struct log_entry entry = {
 		.object = (uintptr_t)event->object,
 		.value = event->value,
 		.kind = event->kind,
 	};
 
-	if (!introduced())
-		introduce_thread();
+	if (!is_thread_logged())
+		log_thread();
 
 	switch (event->type) {
 	case TUTEX_ON_WAKE:
 		entry.flags = event->value;
 		entry.value = 0;
-		me.wake = append(event->type, entry);
+		this_thread.wake = append(event->type, entry);
 		break;
 	case TUTEX_ON_WOKE:
-		if (me.wake && (int64_t)event->value > 0)
-			me.wake->value = event->value;
+		if (this_thread.wake && (int64_t)event->value > 0)
+			this_thread.wake->value = event->value;
 		break;
 	case TUTEX_ON_AWAKE:
 		if (tutex_observed_thread.backend)
-			__atomic_store_n(&journal->backend, tutex_observed_thread.backend,
+			__atomic_store_n(&event_log->backend, tutex_observed_thread.backend,
 					 __ATOMIC_RELAXED);
 		append(event->type, entry);
 		break;
@@ -131,31 +131,30 @@ static int append_file(struct dl_phdr_info *file, size_t size, void *unused)
 	char path[PATH_MAX];
 
 	if (realpath(name, path))
-		append_with_text(JOURNAL_FILE, image, file->dlpi_addr, path);
+		append_with_text(EVENT_LOG_FILE, image, file->dlpi_addr, path);
 	return 0;
 }
 
-void tutex_journal_start(void)
+tutex_tracer_t *tutex_event_log_start(void)
 {
-	static struct tutex_observer observer = { .see = see, .reentrant = true };
 	size_t size;
 
-	journal = tutex_channel_map(JOURNAL_VARIABLE, JOURNAL_MEMFD, &size);
-	if (!journal || pthread_key_create(&exit_key, thread_exits))
-		return;
+	event_log = tutex_channel_map(EVENT_LOG_VARIABLE, EVENT_LOG_MEMFD, &size);
+	if (!event_log || pthread_key_create(&exit_key, thread_exits))
+		return NULL;
 
-	capacity = (size - sizeof(*journal)) / sizeof(journal->entries[0]);
-	image = __atomic_add_fetch(&journal->images, 1, __ATOMIC_RELAXED);
+	capacity = (size - sizeof(*event_log)) / sizeof(event_log->entries[0]);
+	image = __atomic_add_fetch(&event_log->images, 1, __ATOMIC_RELAXED);
 	image_pid = getpid();
 	cached_pid = tutex_reserve(sizeof(*cached_pid), true);
-	tutex_observe(&observer);
+	return on_event;
 }
 
-void tutex_journal_list_files(void)
+void tutex_event_log_list_files(void)
 {
 	if (!image)
 		return;
-	me.tid = gettid();
+	this_thread.tid = gettid();
 	dl_iterate_phdr(append_file, NULL);
 }
 
@@ -166,12 +165,12 @@ static __attribute__((destructor(101))) void finish(void)
 		return;
 
 	/*
-	 * Again, for what dlopen() has added. But not in a child of fork(), where
-	 * a thread that did not come along may hold the dynamic linker's lock.
+	 * List the files again, for those that dlopen() added. But not in a child of fork(), where
+	 * another thread of the parent may have held the dynamic linker's lock.
 	 */
 	if (getpid() == image_pid)
-		tutex_journal_list_files();
-	if (introduced())
-		append_name(JOURNAL_NAME);
+		tutex_event_log_list_files();
+	if (is_thread_logged())
+		append_name(EVENT_LOG_NAME);
 	pthread_key_delete(exit_key);
 }

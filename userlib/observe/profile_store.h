@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Writing to a profile store. Nothing here waits or allocates, so a writer may die at any point. */
+#ifndef TUTEX_PROFILE_STORE_H
+#define TUTEX_PROFILE_STORE_H
+
+#include "profile_format.h"
+#include "support.h"
+
+/* The store that @variable names, or NULL. Call it at start-up. */
+struct profile_store *tutex_store_open(const char *variable);
+
+/* These give record numbers, or 0 if the store is full. */
+uint32_t tutex_store_add(struct profile_store *store, enum record_type type, const void *body,
+			 size_t size, bool *is_new);
+uint32_t tutex_store_stack(struct profile_store *store, const void *caller);
+
+struct location tutex_store_location(struct profile_store *store, const void *address);
+
+static inline void tutex_store_note_limit(struct profile_store *store, enum limit_reached limit)
+{
+	__atomic_fetch_or(&store->limits, 1U << limit, __ATOMIC_RELAXED);
+}
+
+static inline void tutex_store_note_lock(struct profile_store *store)
+{
+	if (!tutex_peek(&store->saw_a_lock))
+		__atomic_store_n(&store->saw_a_lock, true, __ATOMIC_RELAXED);
+}
+
+#endif /* TUTEX_PROFILE_STORE_H */
