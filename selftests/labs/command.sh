@@ -11,7 +11,7 @@ test_every_lab_starts_with_a_lesson_and_hints() {
 	expect labs "$(grep -c '^ *[0-9]' out)" 10
 	while read -r number name _; do
 		tutex lab start "$number" >/dev/null
-		expect "$name/lab.txt" "$(<"$name/lab.txt")" "$name"
+		expect "$name/lab.txt" "$(<"$name/lab.txt")" "$name"$'\nformat 2'
 		expect_in "$name/README.md" "# Lab $number: "
 		expect_in "$name/HINTS.md" "# Hints for lab $number"
 	done < <(grep '^ *[0-9]' out)

@@ -4,6 +4,7 @@
 
 . ../../scripts/lib/common.sh
 . ../vm/harness.sh
+. format1/answers.sh
 
 # starter LAB [FOLDER]
 starter() {

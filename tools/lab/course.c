@@ -19,14 +19,21 @@ static int is_lab(const struct dirent *entry)
 	return strspn(entry->d_name, "0123456789") == 2 && entry->d_name[2] == '-';
 }
 
+json_t *course_read_json(const char *path)
+{
+	json_error_t problem;
+	json_t *json = json_load_file(path, 0, &problem);
+
+	if (!json)
+		error(EXIT_UNGRADED, 0, "%s:%d: %s", path, problem.line, problem.text);
+	return json;
+}
+
 static struct lab load(const char *entry)
 {
 	const char *folder = course_path(text("labs/%s", entry));
-	json_error_t problem;
-	json_t *json = json_load_file(text("%s/lab.json", folder), 0, &problem);
+	json_t *json = course_read_json(text("%s/lab.json", folder));
 
-	if (!json)
-		error(EXIT_UNGRADED, 0, "%s/lab.json:%d: %s", folder, problem.line, problem.text);
 	return (struct lab){
 		.name = entry + 3,
 		.title = field(json, "title"),

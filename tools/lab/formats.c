@@ -41,6 +41,7 @@ void format_text(FILE *out, const json_t *grades)
 	json_t *test;
 	size_t i;
 
+	print_lines(out, "Note: ", field(grade, "notes"));
 	json_array_foreach(tests_of(grade), i, test) {
 		fprintf(out, "%s  %s\n", passed(test) ? "pass" : "FAIL", field(test, "name"));
 		if (!first && !passed(test))
@@ -76,6 +77,7 @@ void format_tap(FILE *out, const json_t *grades)
 
 	fputs("TAP version 13\n", out);
 	json_array_foreach(grades, i, grade) {
+		print_lines(out, "# ", field(grade, "notes"));
 		json_array_foreach(tests_of(grade), j, test) {
 			print_lines(out, "# ", explanation(test));
 			fprintf(out, "%s %zu - ", passed(test) ? "ok" : "not ok", ++count);
@@ -117,6 +119,10 @@ void format_junit(FILE *out, const json_t *grades)
 			print_xml(out, "\">\n      <failure>", explanation(test));
 			fputs("</failure>\n    </testcase>\n", out);
 		}
+		if (*field(grade, "notes")) {
+			print_xml(out, "    <system-out>", field(grade, "notes"));
+			fputs("</system-out>\n", out);
+		}
 		fputs("  </testsuite>\n", out);
 	}
 	fputs("</testsuites>\n", out);
@@ -137,7 +143,8 @@ void format_gradescope(FILE *out, const json_t *grades)
 						       explanation(test)));
 	json_dumpf(json_pack("{s:i, s:s, s:s, s:s, s:s, s:o}", "score", (int)grade_passes(grade),
 			     "output",
-			     text("%s, lab %s", field(grade, "name"), field(grade, "lab")),
+			     text("%s%s, lab %s", field(grade, "notes"), field(grade, "name"),
+				  field(grade, "lab")),
 			     "output_format", "text", "test_output_format", "text",
 			     "test_name_format", "text", "tests", tests),
 		   out, JSON_INDENT(2));

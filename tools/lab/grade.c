@@ -12,7 +12,7 @@ static bool needs_file(const json_t *test, const json_t *file)
 }
 
 /* Copies the files into the sandbox. Returns the problem, by name, of each that cannot be run. */
-static json_t *add_files(const struct sandbox *sandbox, const char *folder)
+static json_t *add_files(const struct sandbox *sandbox, const char *folder, json_t *notes)
 {
 	json_t *problems = json_object(), *file;
 	size_t i;
@@ -20,14 +20,17 @@ static json_t *add_files(const struct sandbox *sandbox, const char *folder)
 	json_array_foreach(sandbox->lab->files, i, file) {
 		const char *name = starter_name(file), *problem;
 		const char *contents = file_read_submitted(folder, name, &problem);
+		const char *code = contents ?: "";
 		json_int_t most = json_integer_value(json_object_get(file, "most_changes"));
 
 		if (!contents)
 			problem = text("%s %s.\n", name, problem);
 		else if (most)
 			problem = test_changed_lines(file, contents, most);
+		else if (needs_migration(file, contents, folder))
+			code = migrate(file, contents, notes);
 
-		sandbox_add(sandbox, file, contents ?: "");
+		sandbox_add(sandbox, file, contents ?: "", code);
 		if (problem)
 			json_object_set_new(problems, name, command_json_text(problem));
 	}
@@ -58,19 +61,29 @@ static json_t *result_of(const json_t *test, const char *failure)
 			 printable(output, false));
 }
 
+static const char *join_keys(json_t *set)
+{
+	const char *joined = "", *key;
+	json_t *value;
+
+	json_object_foreach(set, key, value)
+		joined = text("%s%s", joined, key);
+	return joined;
+}
+
 json_t *grade_folder(struct sandbox *sandbox, const char *folder, const char *name)
 {
-	json_t *results = json_array(), *problems, *test;
+	json_t *results = json_array(), *notes = json_object(), *problems, *test;
 	size_t i;
 
 	sandbox_open(sandbox);
-	problems = add_files(sandbox, folder);
+	problems = add_files(sandbox, folder, notes);
 	json_array_foreach(sandbox->lab->tests, i, test)
 		json_array_append_new(results, result_of(test, run_test(sandbox, test, problems)));
 	folder_remove(sandbox->folder);
 
-	return json_pack("{s:s, s:s, s:o}", "name", printable(name, true), "lab",
-			 sandbox->lab->name, "tests", results);
+	return json_pack("{s:s, s:s, s:s, s:o}", "name", printable(name, true), "lab",
+			 sandbox->lab->name, "notes", join_keys(notes), "tests", results);
 }
 
 size_t grade_passes(const json_t *grade)

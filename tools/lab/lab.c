@@ -68,7 +68,25 @@ static const struct lab *lab_of(const char *folder, const char **problem)
 {
 	char *name = file_read_submitted(folder, NAME_FILE, problem);
 
+	if (folder_format(folder) > FORMAT)
+		error(EXIT_UNGRADED, 0, "%s was made by a newer tutex: upgrade to open it", folder);
 	return name ? course_find(strtok(name, " \t\n") ?: "") : NULL;
+}
+
+/* The current starter's files would not fit with those of an older one. */
+static bool holds_old_files(const struct lab *lab, const char *folder)
+{
+	json_t *file;
+	size_t i;
+
+	json_array_foreach(lab->files, i, file) {
+		const char *problem;
+		const char *contents = file_read_submitted(folder, starter_name(file), &problem);
+
+		if (needs_migration(file, contents ?: "", folder))
+			return true;
+	}
+	return false;
 }
 
 static int start(const struct options *options)
@@ -82,6 +100,11 @@ static int start(const struct options *options)
 	if (other && other != lab)
 		error(EXIT_UNGRADED, 0, "%s holds the lab '%s': name another folder", folder,
 		      other->name);
+	if (holds_old_files(lab, folder))
+		error(EXIT_UNGRADED, 0,
+		      "%s was started by an older tutex, so nothing was written. "
+		      "'tutex lab grade' still grades it. To start again, name another folder",
+		      folder);
 
 	printf("Lab %d: %s\n\n", lab->number, lab->title);
 	starter_write(lab, folder, options->solved);

@@ -13,8 +13,9 @@
 /* The exit status when there is no grade. 0 is a pass and 1 a failure. */
 #define EXIT_UNGRADED 2
 
-/* The file by which a student's folder names its lab. */
+/* In a student's folder: the lab's name, and then "format N". Format 1 had only the name. */
 #define NAME_FILE "lab.txt"
+#define FORMAT 2
 
 /* What a function that was cut out says when it is called. */
 #define NOT_WRITTEN "is not written yet"
@@ -35,10 +36,54 @@ static inline const char *field(const json_t *object, const char *key)
 	return json_string_value(json_object_get(object, key));
 }
 
+static inline bool array_has(const json_t *array, const char *string)
+{
+	json_t *each;
+	size_t i;
+
+	json_array_foreach(array, i, each)
+		if (!strcmp(json_string_value(each), string))
+			return true;
+	return false;
+}
+
 /* course.c */
+json_t *course_read_json(const char *path);
 const char *course_path(const char *path);
 const struct lab *course_labs(size_t *count);
 const struct lab *course_find(const char *name);
+
+/* parse.c */
+enum item_kind {
+	ITEM_FUNCTION,
+	ITEM_PROTOTYPE,
+	ITEM_DATA, /* a variable, a type or a macro */
+	ITEM_INCLUDE,
+	ITEM_DIRECTIVE /* any other, named by its first word */
+};
+
+/* A top-level item of a C file. */
+struct item {
+	struct item *next;
+	enum item_kind kind;
+	const char *name, *hash;
+	const char *start, *body, *end; /* body is a function's opening brace */
+	int line;
+
+	/* For migrate.c */
+	bool conditional; /* inside an #if of the student's */
+	bool done; /* written out already, or not to be written */
+	struct item *replacement; /* the student's version of this item */
+};
+
+const char *token_end(const char *at);
+struct item *parse_items(const char *source);
+struct item *item_find(struct item *items, enum item_kind kind, const char *name);
+
+/* migrate.c */
+int folder_format(const char *folder);
+bool needs_migration(const json_t *file, const char *contents, const char *folder);
+const char *migrate(const json_t *file, const char *contents, json_t *notes);
 
 /* starter.c. @file is one of a lab's files. */
 const char *starter_name(const json_t *file);
@@ -69,12 +114,13 @@ struct sandbox {
 
 void sandbox_prepare(struct sandbox *sandbox);
 void sandbox_open(struct sandbox *sandbox);
-void sandbox_add(const struct sandbox *sandbox, const json_t *file, const char *contents);
+void sandbox_add(const struct sandbox *sandbox, const json_t *file, const char *contents,
+		 const char *code);
 char *sandbox_run(const struct sandbox *sandbox, json_t *command, int *status);
 
 /*
- * grade.c. A grade is { "name", "lab", "tests": [{ "name", "about", "passed", "output" }] },
- * and all its strings are printable UTF-8.
+ * grade.c. A grade is { "name", "lab", "notes", "tests": [{ "name", "about", "passed",
+ * "output" }] }, and all its strings are printable UTF-8.
  */
 json_t *grade_folder(struct sandbox *sandbox, const char *folder, const char *name);
 size_t grade_passes(const json_t *grade);

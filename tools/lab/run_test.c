@@ -75,7 +75,7 @@ static const char *abort_message(const json_t *steps)
 {
 	const char *step = field(json_array_get(steps, json_array_size(steps) - 1), "text");
 
-	return step && !strncmp(step, ABORTS, strlen(ABORTS)) ? step + strlen(ABORTS) : NULL;
+	return step && starts_with(step, ABORTS) ? step + strlen(ABORTS) : NULL;
 }
 
 static bool is_quotable(const struct lab *lab, const char *name)
@@ -107,17 +107,6 @@ static void drop_quotes(char *message, const struct lab *lab, const json_t *step
 	}
 }
 
-static bool is_contract(const json_t *test)
-{
-	json_t *argument;
-	size_t i;
-
-	json_array_foreach(json_object_get(test, "check"), i, argument)
-		if (!strcmp(json_string_value(argument), "-DCONTRACT"))
-			return true;
-	return false;
-}
-
 /* The checker describes an endless wait in terms of its critical section, which is unused here. */
 static const char *reword_for_contract(const char *message)
 {
@@ -137,12 +126,13 @@ static const char *describe_fault(const struct lab *lab, const json_t *test, con
 	const char *steps = strchrnul(field(verdict, "text") ?: "", '\n');
 	const char *end = strstr(steps, "\nTo run this schedule") ?: strchr(steps, 0);
 	char *message = text("%.*s", (int)(end - steps), steps);
+	bool is_contract = array_has(json_object_get(test, "check"), "-DCONTRACT");
 
 	if (cause && strstr(cause, NOT_WRITTEN))
 		return text("%s.\n", cause);
 	drop_quotes(message, lab, json_object_get(verdict, "story"));
 	return text("Fault: %s%s", cause ?: field(verdict, "message"),
-		    is_contract(test) && !cause ? reword_for_contract(message) : message);
+		    is_contract && !cause ? reword_for_contract(message) : message);
 }
 
 const char *test_with_checker(const struct sandbox *sandbox, const json_t *test)

@@ -32,7 +32,7 @@ static void hide(json_t *command, const char *folder)
 {
 	char *path = folder ? realpath(folder, NULL) : NULL;
 
-	if (path && !strncmp(path, "/usr/", strlen("/usr/")))
+	if (path && starts_with(path, "/usr/"))
 		command_extend(command, "--tmpfs", path, "--remount-ro", path);
 	free(path);
 }
@@ -141,17 +141,18 @@ static const char *definition_checks(const json_t *file)
 	return checks;
 }
 
-/* The file is also saved under the student's name for it, so that messages can quote it. */
-void sandbox_add(const struct sandbox *sandbox, const json_t *file, const char *contents)
+/* @code is what is compiled. @contents, as the student saved it, is what messages quote. */
+void sandbox_add(const struct sandbox *sandbox, const json_t *file, const char *contents,
+		 const char *code)
 {
 	const char *name = starter_name(file), *source = field(file, "source");
 	/* Otherwise the linker would take a missing function from libtutex: our own solution. */
 	const char *ending = fnmatch("userlib/*.c", source, 0) ? "" : definition_checks(file);
 
 	text_save(text("%s/tree/%s", sandbox->folder, name), contents);
-	if (strncmp(source, "labs/", strlen("labs/")) != 0)
+	if (!starts_with(source, "labs/"))
 		text_save(text("%s/tree/%s", sandbox->folder, source),
-			   text("#line 1 \"%s\"\n%s\n%s", name, contents, ending));
+			  text("#line 1 \"%s\"\n%s\n%s", name, code, ending));
 }
 
 /* A broken sandbox or compiler must give no grade, not a failing grade. */

@@ -17,33 +17,15 @@ static char *replace(const char *source, const char *from, const char *to, const
 	return text("%.*s%s%s", (int)(from - source), source, with, to);
 }
 
-/* In kernel style, a definition starts in the margin and its braces stand there alone. */
-static const char *body_of(const char *source, const char *function)
+static char *cut(const char *path, const char *source, const char *name)
 {
-	const char *call = text("%s(", function);
+	const struct item *function = item_find(parse_items(source), ITEM_FUNCTION, name);
+	bool user_space = starts_with(path, "userlib/");
 
-	for (const char *at = source; (at = strstr(at + 1, call));) {
-		const char *newline = memrchr(source, '\n', at - source);
-		const char *brace = at + strcspn(at, ";{");
-
-		if (newline && !strchr(" \t/#", newline[1]) && strchr(" *\n", at[-1]) &&
-		    !strncmp(brace - 1, "\n{\n", 3))
-			return brace + 2;
-	}
-	return NULL;
-}
-
-static char *cut(const char *path, const char *source, const char *function)
-{
-	const char *body = body_of(source, function);
-	const char *end = body ? strstr(body - 1, "\n}\n") : NULL;
-	bool user_space = !strncmp(path, "userlib/", strlen("userlib/"));
-
-	if (!end)
-		error(EXIT_UNGRADED, 0, "the course is out of date: %s has no %s()", path,
-		      function);
-	return replace(source, body, end + 1,
-		       text(STUB, user_space ? "tutex_die" : "panic", function));
+	if (!function)
+		error(EXIT_UNGRADED, 0, "the course is out of date: %s has no %s()", path, name);
+	return replace(source, function->body, function->end,
+		       text("{\n" STUB "}", user_space ? "tutex_die" : "panic", name));
 }
 
 static char *insert_bug(const char *path, const char *source, const char *right, const char *wrong)
@@ -103,7 +85,7 @@ void starter_write(const struct lab *lab, const char *folder, bool solved)
 	size_t i;
 
 	folder_make(folder);
-	write_if_missing(folder, NAME_FILE, text("%s\n", lab->name));
+	write_if_missing(folder, NAME_FILE, text("%s\nformat %d\n", lab->name, FORMAT));
 	write_if_missing(folder, "README.md", file_read(text("%s/README.md", lab->folder)));
 	write_if_missing(folder, "HINTS.md", file_read(text("%s/HINTS.md", lab->folder)));
 	json_array_foreach(lab->files, i, each)
