@@ -18,7 +18,7 @@
 #include <tutex.h>
 #include <unistd.h>
 
-#include "../tools/lib/measure/clock.h"
+#include "../tools/lib/clock.h"
 
 #define ROUNDS 9
 #define SAMPLE_NS 30000000

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The tutex command: find the subcommand, and leave the rest to it. */
+/* The tutex command: find the subcommand, and run it. */
 #include <errno.h>
 #include <error.h>
 #include <stdlib.h>
@@ -71,7 +71,7 @@ static char *add_commands_to_help(int key, const char *text, void *input)
 	return help;
 }
 
-/* Output that did not arrive, as on a full disk, must not pass for success. */
+/* Output that could not be written, as on a full disk, must make the command fail. */
 static void check_output(void)
 {
 	if (fflush(stdout) || ferror(stdout)) {

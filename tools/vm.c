@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* tutex vm: run the copy of scripts/vm that the course has, beside the module's sources. */
+/* tutex vm: run the installed copy of scripts/vm, which is next to the module's sources. */
 #include <errno.h>
 #include <error.h>
 #include <limits.h>

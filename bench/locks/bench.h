@@ -3,8 +3,8 @@
 #ifndef BENCH_H
 #define BENCH_H
 
-#include "../../tools/lib/measure/clock.h"
-#include "../../tools/lib/measure/stage.h"
+#include "../../tools/lib/clock.h"
+#include "../../tools/lib/measure/trial.h"
 
 /* NULL if there is none of that name. */
 const struct lock_kind *find_kind(const char *name);
@@ -52,7 +52,7 @@ bool try_toolkit(const struct toolkit *toolkit, const char *work, unsigned int t
 /* The steps of work() that take this long. */
 unsigned int steps_for(unsigned int ns);
 
-/* The outcome of @stage, which has just ended after @turns. */
-struct outcome outcome_of(const struct stage *stage, uint64_t turns);
+/* The outcome of @trial, which has just ended after @turns. */
+struct outcome outcome_of(const struct trial *trial, uint64_t turns);
 
 #endif /* BENCH_H */

@@ -11,11 +11,11 @@
 #define BATCH_NS 10000
 
 struct sweep {
-	struct stage stage;
+	struct trial trial;
 	struct load load;
 	unsigned int batch, lock_count;
 
-	uint64_t turns APART;
+	uint64_t turns CACHE_ALIGNED;
 	uint64_t longest_stall;
 	struct guarded locks[LOCKS_MAX];
 };
@@ -36,10 +36,10 @@ unsigned int steps_for(unsigned int ns)
 	return (uint64_t)ns * probe / fastest;
 }
 
-struct outcome outcome_of(const struct stage *stage, uint64_t turns)
+struct outcome outcome_of(const struct trial *trial, uint64_t turns)
 {
-	double elapsed = (double)(now() - stage->start);
-	double cpu_time = (double)(read_clock(CLOCK_PROCESS_CPUTIME_ID) - stage->start_cpu_time);
+	double elapsed = (double)(now() - trial->start);
+	double cpu_time = (double)(read_clock(CLOCK_PROCESS_CPUTIME_ID) - trial->start_cpu_time);
 
 	return (struct outcome){ .per_second = (double)turns / elapsed * SECOND,
 				 .busy_cpus = cpu_time / elapsed };
@@ -47,7 +47,7 @@ struct outcome outcome_of(const struct stage *stage, uint64_t turns)
 
 static void run_batch(struct sweep *sweep, uint32_t *random)
 {
-	const struct lock_kind *kind = sweep->stage.kind;
+	const struct lock_kind *kind = sweep->trial.kind;
 
 	if (sweep->lock_count == 1) {
 		kind->count(sweep->locks, sweep->load, sweep->batch);
@@ -66,7 +66,7 @@ static void take_turns(void *shared, unsigned int index)
 	uint64_t turns = 0, stall = 0, time = now(), seen;
 	uint32_t random = index * 0x9e3779b9U;
 
-	while (time < sweep->stage.deadline) {
+	while (time < sweep->trial.deadline) {
 		uint64_t before = time;
 
 		run_batch(sweep, &random);
@@ -77,7 +77,7 @@ static void take_turns(void *shared, unsigned int index)
 	}
 
 	__atomic_add_fetch(&sweep->turns, turns, __ATOMIC_RELAXED);
-	seen = observe(sweep->longest_stall);
+	seen = load_acquire(sweep->longest_stall);
 	while (stall > seen &&
 	       !__atomic_compare_exchange_n(&sweep->longest_stall, &seen, stall, false,
 					    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
@@ -87,7 +87,7 @@ static void take_turns(void *shared, unsigned int index)
 struct outcome try_cell(const struct lock_kind *kind, struct cell cell, uint64_t duration)
 {
 	struct sweep sweep = {
-		.stage = STAGE(kind, duration),
+		.trial = TRIAL(kind, duration),
 		.load = { steps_for(cell.inside), steps_for(cell.outside) },
 		.batch = 1 + BATCH_NS / (cell.inside + cell.outside + 20),
 		.lock_count = cell.locks,
@@ -100,8 +100,8 @@ struct outcome try_cell(const struct lock_kind *kind, struct cell cell, uint64_t
 	for (unsigned int i = 0; i < cell.locks && kind->init; i++)
 		kind->init(sweep.locks[i].lock);
 
-	stage_run(&sweep.stage, cell.tasks, take_turns);
-	outcome = outcome_of(&sweep.stage, sweep.turns);
+	trial_run(&sweep.trial, cell.tasks, take_turns);
+	outcome = outcome_of(&sweep.trial, sweep.turns);
 	outcome.longest_stall = (double)sweep.longest_stall;
 
 	for (unsigned int i = 0; i < cell.locks; i++)

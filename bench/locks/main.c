@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../tools/lib/measure/trials.h"
+#include "../../tools/lib/measure/trial.h"
 #include "bench.h"
 
 static bool answer(const char *request)

@@ -10,29 +10,29 @@
 /* Room for any library's object. */
 struct object {
 	uint64_t words[16];
-} APART;
+} CACHE_ALIGNED;
 
 struct job {
-	struct stage stage; /* its lock is the mutex */
+	struct trial trial; /* its lock is the mutex */
 	const struct toolkit *toolkit;
 	unsigned int steps;
 	unsigned int writes_in_100;
 	struct object not_empty, not_full, rwlock;
 
 	/* Under the mutex, where one is used. */
-	uint64_t turns APART;
+	uint64_t turns CACHE_ALIGNED;
 	unsigned int level; /* items in the queue, or tasks at the barrier */
 	bool over;
 };
 
 static void wait_on(struct job *job, struct object *cond)
 {
-	job->toolkit->wait(cond, job->stage.guarded.lock);
+	job->toolkit->wait(cond, job->trial.guarded.lock);
 }
 
 static bool time_is_up(const struct job *job, uint64_t turn)
 {
-	return turn % 64 == 0 && now() >= job->stage.deadline;
+	return turn % 64 == 0 && now() >= job->trial.deadline;
 }
 
 /* Even tasks put items into a bounded queue, and odd ones take them out. */
@@ -42,7 +42,7 @@ static void queue_by_cond(void *shared, unsigned int index)
 	bool consumer = index % 2, over = false;
 
 	for (uint64_t turn = 0; !over; turn++) {
-		stage_lock(&job->stage);
+		trial_lock(&job->trial);
 		while (!job->over && job->level == (consumer ? 0 : QUEUE_SLOTS))
 			wait_on(job, consumer ? &job->not_empty : &job->not_full);
 
@@ -56,7 +56,7 @@ static void queue_by_cond(void *shared, unsigned int index)
 			job->turns += consumer;
 			job->toolkit->signal(consumer ? &job->not_full : &job->not_empty);
 		}
-		stage_unlock(&job->stage);
+		trial_unlock(&job->trial);
 		work(job->steps);
 	}
 }
@@ -66,20 +66,20 @@ static void barrier_by_cond(void *shared, unsigned int index)
 {
 	struct job *job = shared;
 
-	stage_lock(&job->stage);
+	trial_lock(&job->trial);
 	while (!job->over) {
 		uint64_t round = job->turns;
 
-		if (++job->level == job->stage.tasks) {
+		if (++job->level == job->trial.tasks) {
 			job->level = 0;
 			job->turns++;
-			job->over = now() >= job->stage.deadline;
+			job->over = now() >= job->trial.deadline;
 			job->toolkit->broadcast(&job->not_empty);
 		}
 		while (job->turns == round)
 			wait_on(job, &job->not_empty);
 	}
-	stage_unlock(&job->stage);
+	trial_unlock(&job->trial);
 }
 
 static void read_and_write(void *shared, unsigned int index)
@@ -118,7 +118,7 @@ static void queue_by_sema(void *shared, unsigned int index)
 	}
 
 	/* Leave enough for every task on the other side to reach its next look at the clock. */
-	for (unsigned int i = 0; i < 64 * job->stage.tasks; i++)
+	for (unsigned int i = 0; i < 64 * job->trial.tasks; i++)
 		job->toolkit->release(to);
 	__atomic_add_fetch(&job->turns, consumer ? turn : 0, __ATOMIC_RELAXED);
 }
@@ -136,7 +136,7 @@ static const struct {
 bool try_toolkit(const struct toolkit *toolkit, const char *work_name, unsigned int tasks,
 		 uint64_t duration, struct outcome *outcome)
 {
-	struct job job = { .stage = STAGE(toolkit->mutex, duration),
+	struct job job = { .trial = TRIAL(toolkit->mutex, duration),
 			   .toolkit = toolkit,
 			   .steps = steps_for(WORK_NS) };
 	size_t i = 0;
@@ -156,7 +156,7 @@ bool try_toolkit(const struct toolkit *toolkit, const char *work_name, unsigned 
 	}
 
 	job.writes_in_100 = works[i].writes_in_100;
-	stage_run(&job.stage, tasks, works[i].body);
-	*outcome = outcome_of(&job.stage, job.turns);
+	trial_run(&job.trial, tasks, works[i].body);
+	*outcome = outcome_of(&job.trial, job.turns);
 	return true;
 }

@@ -2,7 +2,7 @@
 /* A lock that never lets go must end the measurement. Built with a short patience. */
 #include <unistd.h>
 
-#include "../../tools/lib/measure/trials.h"
+#include "../../tools/lib/measure/trial.h"
 #include "kselftest_harness.h"
 #include "shell.h"
 

@@ -2,7 +2,6 @@
 /* The table, its lessons and the JSON, given made-up numbers. */
 #include <math.h>
 
-#include "../../tools/ladder/figure.h"
 #include "../../tools/ladder/ladder.h"
 #include "kselftest_harness.h"
 #include "shell.h"
@@ -30,7 +29,7 @@ static const struct rung rungs[RUNGS] = {
 	RUNG(sema, false), RUNG(mutex, false), RUNG(fiber, false), RUNG(glibc, false),
 };
 
-/* Each test starts from a climb on which every fault showed. */
+/* Each test starts from a run in which every fault showed. */
 static struct row rows[RUNGS];
 static struct ladder ladder = { "device", false, 2, 4, RUNGS, rows };
 
@@ -44,25 +43,21 @@ static void __attribute__((constructor)) make_up_numbers(void)
 		rows[i] = (struct row){
 			.rung = &rungs[i],
 			.alone = 9.1,
-			.crowd = { 6000000, i == FLAG ? 370416 : 0, 24e6, 2 },
+			.contended = { 6000000, i == FLAG ? 370416 : 0, 24e6, 2 },
 			.long_wait_cpu = i <= SPIN ? 0.98 : 0.001,
 			.short_wait = { sleeps_at_once ? 15e3 : 290, sleeps_at_once ? 2.99 : 0 },
 			.greedy = { .worst_overtaken = 1172, .worst_wait = 200e6, .starved = true },
 		};
 	}
 	rows[MUTEX].greedy = fair;
-	rows[MUTEX].relay = 12e3;
+	rows[MUTEX].ring = 12e3;
 	rows[FIBER].greedy = fair;
-	rows[FIBER].relay = 110;
+	rows[FIBER].ring = 110;
 }
 
 static const char *lesson(int rung)
 {
-	static char *last;
-
-	free(last);
-	last = lesson_of(&ladder, &rows[rung]);
-	return last;
+	return lesson_of(&ladder, &rows[rung]);
 }
 
 static const char *table(void)
@@ -93,7 +88,7 @@ TEST(faults_that_showed_are_told_with_their_numbers)
 TEST(faults_that_did_not_show_are_neither_claimed_nor_marked)
 {
 	for (int i = 0; i < RUNGS; i++) {
-		rows[i].crowd.lost_updates = 0;
+		rows[i].contended.lost_updates = 0;
 		rows[i].long_wait_cpu = 0.05;
 		rows[i].short_wait.kernel_entries = 0.2;
 		rows[i].greedy = fair;
@@ -103,7 +98,7 @@ TEST(faults_that_did_not_show_are_neither_claimed_nor_marked)
 
 		EXPECT_IN(text, "Its fault did not show");
 	}
-	EXPECT_IN(lesson(MUTEX), "no starvation to mend");
+	EXPECT_IN(lesson(MUTEX), "no starvation to fix");
 	EXPECT_IN(lesson(GLIBC), "Only 0.2 kernel entries");
 	EXPECT_EQ(strchr(table(), '*'), strstr(table(), "* marks a fault"));
 }
@@ -121,14 +116,14 @@ TEST(a_cure_that_failed_is_not_claimed)
 	rows[MUTEX].greedy.worst_overtaken = 400;
 	EXPECT_IN(lesson(MUTEX), "did not this time: a waiter lost 400 turns");
 
-	rows[FIBER].relay = 13e3;
+	rows[FIBER].ring = 13e3;
 	EXPECT_IN(lesson(FIBER), "did not help");
 }
 
 TEST(a_real_lock_that_loses_an_update_is_called_broken)
 {
 	for (int i = SPIN; i < RUNGS; i++) {
-		rows[i].crowd.lost_updates = 1;
+		rows[i].contended.lost_updates = 1;
 		EXPECT_IN(lesson(i), "BROKEN");
 	}
 }
@@ -140,7 +135,7 @@ TEST(one_cpu_and_a_busy_machine_are_told_apart)
 	EXPECT_IN(table(), "The machine was busy");
 
 	ladder.cpus = 1;
-	rows[FLAG].crowd.lost_updates = 0;
+	rows[FLAG].contended.lost_updates = 0;
 	EXPECT_EQ(NULL, strstr(table(), "busy"));
 	EXPECT_IN(lesson(FLAG), "on one CPU");
 	EXPECT_IN(lesson(HYBRID), "On one CPU");
@@ -173,7 +168,7 @@ TEST(every_line_fits_100_columns)
 
 	ladder.emulated = true;
 	ladder.threads = 64;
-	rows[FLAG].crowd = (struct crowd_result){ 999999999, 99999999, 4e9, 64 };
+	rows[FLAG].contended = (struct contended_result){ 999999999, 99999999, 4e9, 64 };
 	rows[SPIN].short_wait.time = 999e6;
 	rows[FUTEX].long_wait_cpu = 1;
 	rows[FUTEX].short_wait.kernel_entries = 0;
@@ -186,10 +181,10 @@ TEST(every_line_fits_100_columns)
 
 TEST(figures_round_into_the_next_unit)
 {
-	EXPECT_EQ(0, strcmp("10 ns", time_figure(9.96).text));
-	EXPECT_EQ(0, strcmp("999 ns", time_figure(999.4).text));
-	EXPECT_EQ(0, strcmp("1.0 us", time_figure(999.6).text));
-	EXPECT_EQ(0, strcmp("1,000,005", count_figure(1000005).text));
+	EXPECT_EQ(0, strcmp("10 ns", time_figure(9.96)));
+	EXPECT_EQ(0, strcmp("999 ns", time_figure(999.4)));
+	EXPECT_EQ(0, strcmp("1.0 us", time_figure(999.6)));
+	EXPECT_EQ(0, strcmp("1,000,005", count_figure(1000005)));
 }
 
 TEST_HARNESS_MAIN

@@ -3,8 +3,7 @@
 #include <math.h>
 #include <tutex.h>
 
-#include "../../tools/lib/measure/tally.h"
-#include "../../tools/lib/measure/trials.h"
+#include "../../tools/lib/measure/trial.h"
 #include "kselftest_harness.h"
 
 #define BRIEFLY (20 * MILLISECOND)
@@ -17,10 +16,10 @@ static void lose_every_other(struct guarded *guarded, struct load load, unsigned
 TEST(lost_updates_are_counted_exactly)
 {
 	struct lock_kind lossy = spin_kind;
-	struct crowd_result result;
+	struct contended_result result;
 
 	lossy.count = lose_every_other;
-	result = try_crowd(&lossy, 3, (struct load){ 0 }, BRIEFLY);
+	result = try_contended(&lossy, 3, (struct load){ 0 }, BRIEFLY);
 	EXPECT_LT(0, result.lost_updates);
 	EXPECT_EQ(result.updates, 2 * result.lost_updates);
 }
@@ -41,7 +40,7 @@ static void do_nothing(void *argument)
 TEST(the_library_and_the_kernel_count_alike)
 {
 	struct lock_kind noisy = spin_kind;
-	double counted, tallied;
+	double counted, by_seccomp;
 
 	noisy.unlock = unlock_noisily;
 	ASSERT_EQ(NULL, tutex_init());
@@ -49,13 +48,13 @@ TEST(the_library_and_the_kernel_count_alike)
 	EXPECT_TRUE(counted == 4) TH_LOG("%f", counted);
 
 	noisy.kernel_entries = NULL;
-	tallied = try_short_wait(&noisy, BRIEFLY).kernel_entries;
-	if (!with_tally(do_nothing, NULL)) {
-		EXPECT_TRUE(isnan(tallied));
+	by_seccomp = try_short_wait(&noisy, BRIEFLY).kernel_entries;
+	if (!with_syscall_count(do_nothing, NULL)) {
+		EXPECT_TRUE(isnan(by_seccomp));
 		SKIP(return, "seccomp's notifications are not available");
 	}
 	/* Joining the threads adds two calls to the run, which may have had only one wait. */
-	EXPECT_TRUE(tallied >= 4 && tallied <= 6) TH_LOG("%f", tallied);
+	EXPECT_TRUE(by_seccomp >= 4 && by_seccomp <= 6) TH_LOG("%f", by_seccomp);
 }
 
 /* The polite task is the one that stands behind. It gets in only when the greedy one stops. */
@@ -86,7 +85,7 @@ TEST(starvation_is_seen_and_ended)
 	struct lock_kind unfair = spin_kind;
 	struct tasks tasks = thread_tasks;
 
-	tasks.stand_behind = become_polite;
+	tasks.avoid_preempting = become_polite;
 	unfair.tasks = &tasks;
 	unfair.lock = lock_unfairly;
 	unfair.unlock = do_nothing;

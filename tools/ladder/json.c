@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The ladder for programs. docs/ladder.md describes the fields. */
+/* The ladder as JSON. docs/ladder.md describes the fields. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "ladder.h"
 
@@ -12,11 +11,11 @@ static json_t *faults_to_json(const struct row *row)
 			 starves(row));
 }
 
-static json_t *crowd_to_json(const struct crowd_result *crowd)
+static json_t *contended_to_json(const struct contended_result *contended)
 {
-	return json_pack("{sI,sI,sf,sf}", "updates", (json_int_t)crowd->updates, "lost_updates",
-			 (json_int_t)crowd->lost_updates, "updates_per_second",
-			 crowd->updates_per_second, "busy_cpus", crowd->busy_cpus);
+	return json_pack("{sI,sI,sf,sf}", "updates", (json_int_t)contended->updates, "lost_updates",
+			 (json_int_t)contended->lost_updates, "updates_per_second",
+			 contended->updates_per_second, "busy_cpus", contended->busy_cpus);
 }
 
 static json_t *short_wait_to_json(const struct short_wait_result *wait)
@@ -38,18 +37,16 @@ static json_t *greedy_to_json(const struct greedy_result *greedy)
 static json_t *row_to_json(const struct ladder *ladder, const struct row *row)
 {
 	json_t *json = json_pack("{ss,ss}", "name", row->rung->kind->name, "idea", row->rung->idea);
-	char *lesson = lesson_of(ladder, row);
 
 	json_object_set_new(json, "alone", json_pack("{sf}", "time_ns", row->alone));
-	json_object_set_new(json, "crowd", crowd_to_json(&row->crowd));
+	json_object_set_new(json, "crowd", contended_to_json(&row->contended));
 	json_object_set_new(json, "long_wait", json_pack("{sf}", "cpu_share", row->long_wait_cpu));
 	json_object_set_new(json, "short_wait", short_wait_to_json(&row->short_wait));
 	json_object_set_new(json, "greedy", greedy_to_json(&row->greedy));
 	json_object_set_new(json, "relay",
-			    row->relay ? json_pack("{sf}", "time_ns", row->relay) : json_null());
+			    row->ring ? json_pack("{sf}", "time_ns", row->ring) : json_null());
 	json_object_set_new(json, "faults", faults_to_json(row));
-	json_object_set_new(json, "lesson", json_string(lesson));
-	free(lesson);
+	json_object_set_new(json, "lesson", json_string(lesson_of(ladder, row)));
 	return json;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* tutex ladder: put every rung to every trial. */
+/* tutex ladder: run every trial on every rung. */
 #include <error.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,13 +66,13 @@ static struct options parse_options(int argc, char **argv)
 	static const struct argp argp = {
 		.options = known,
 		.parser = parse_option,
-		.doc = "Measure each lock design, and see the fault that the next one mends.\v"
-		       "Every lock is put to five trials:\n"
+		.doc = "Measure each lock design, and see the fault that the next one fixes.\v"
+		       "Every lock runs five trials:\n"
 		       "  alone         one thread locks and unlocks\n"
 		       "  N threads     all add to one counter under the lock\n"
 		       "  long wait     the owner sleeps while another thread waits\n"
-		       "  short wait    a thread asks just before the owner lets go\n"
-		       "  greedy rival  the owner retakes the lock as soon as it has let go\n\n"
+		       "  short wait    a thread asks just before the owner unlocks\n"
+		       "  greedy rival  the owner retakes the lock right after it unlocks\n\n"
 		       "It uses the module if that is loaded, and otherwise Linux's futex. "
 		       "TUTEX_BACKEND=device or linux chooses. "
 		       "The exit status is 1 if a real lock loses an update or hangs.",
@@ -83,7 +83,7 @@ static struct options parse_options(int argc, char **argv)
 	return options;
 }
 
-static bool is_screen(int fd)
+static bool is_terminal(int fd)
 {
 	const char *terminal = getenv("TERM");
 
@@ -92,9 +92,9 @@ static bool is_screen(int fd)
 
 static bool wants_colour(void)
 {
-	const char *refusal = getenv("NO_COLOR");
+	const char *no_color = getenv("NO_COLOR");
 
-	return is_screen(STDOUT_FILENO) && !(refusal && *refusal);
+	return is_terminal(STDOUT_FILENO) && !(no_color && *no_color);
 }
 
 static void measure(struct row *row, unsigned int threads)
@@ -103,15 +103,15 @@ static void measure(struct row *row, unsigned int threads)
 	const struct lock_kind *kind = row->rung->kind;
 
 	row->alone = try_alone(kind, 30 * MILLISECOND);
-	row->crowd = try_crowd(kind, threads, load, 250 * MILLISECOND);
+	row->contended = try_contended(kind, threads, load, 250 * MILLISECOND);
 	row->long_wait_cpu = try_long_wait(kind, 100 * MILLISECOND);
 	row->short_wait = try_short_wait(kind, 100 * MILLISECOND);
 	row->greedy = try_greedy(kind, GREED_SLEEPS, 200 * MILLISECOND);
-	row->relay = kind->lock == mutex_kind.lock ? try_relay(kind, 50 * MILLISECOND) : 0;
+	row->ring = kind->lock == mutex_kind.lock ? try_ring(kind, 50 * MILLISECOND) : 0;
 }
 
-/* Progress is one line that grows, and that a screen is rid of at the end. */
-static void climb(struct ladder *ladder)
+/* Progress is one growing line, which is erased at the end on a terminal. */
+static void measure_all(struct ladder *ladder)
 {
 	fprintf(stderr, "Measuring %zu locks:", ladder->count);
 	for (size_t i = 0; i < ladder->count; i++) {
@@ -119,7 +119,7 @@ static void climb(struct ladder *ladder)
 		ladder->rows[i].rung = &rungs[i];
 		measure(&ladder->rows[i], ladder->threads);
 	}
-	fputs(is_screen(STDERR_FILENO) ? "\r\033[K" : "\n", stderr);
+	fputs(is_terminal(STDERR_FILENO) ? "\r\033[K" : "\n", stderr);
 }
 
 static int ladder_main(int argc, char **argv)
@@ -135,7 +135,7 @@ static int ladder_main(int argc, char **argv)
 		.rows = rows,
 	};
 
-	climb(&ladder);
+	measure_all(&ladder);
 	if (options.json)
 		command_print_json(ladder_to_json(&ladder));
 	else

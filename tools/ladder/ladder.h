@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* One climb of the ladder: what was measured, what counts as a fault, and the ways to show it. */
+/* One run of the ladder: the measurements, what counts as a fault, and how they are shown. */
 #ifndef LADDER_LADDER_H
 #define LADDER_LADDER_H
 
 #include <jansson.h>
 #include <stdio.h>
 
-#include "../lib/measure/trials.h"
+#include "../lib/measure/trial.h"
+#include "../lib/text.h"
 
 struct ladder;
 struct row;
 
-/* Writes what @row's numbers teach, and nothing that they do not bear out. */
-typedef void lesson_t(FILE *out, const struct ladder *ladder, const struct row *row);
+/* Returns the lesson of @row. It claims only what the measurements show. */
+typedef const char *lesson_t(const struct ladder *ladder, const struct row *row);
 
 struct rung {
 	const struct lock_kind *kind;
@@ -24,11 +25,11 @@ struct rung {
 struct row {
 	const struct rung *rung;
 	double alone;
-	struct crowd_result crowd;
+	struct contended_result contended;
 	double long_wait_cpu;
 	struct short_wait_result short_wait;
 	struct greedy_result greedy;
-	double relay; /* 0 if it was not put to that trial */
+	double ring; /* 0 if that trial was not run */
 };
 
 struct ladder {
@@ -40,11 +41,11 @@ struct ladder {
 	struct row *rows;
 };
 
-/* The faults. The table's marks, the lessons and the JSON all ask here, so they cannot differ. */
+/* The table's marks, the lessons and the JSON all use these tests, so they always agree. */
 
 static inline bool loses_updates(const struct row *row)
 {
-	return row->crowd.lost_updates;
+	return row->contended.lost_updates;
 }
 
 static inline bool burns_cpu(const struct row *row)
@@ -62,7 +63,7 @@ static inline bool starves(const struct row *row)
 	return row->greedy.starved || row->greedy.worst_overtaken >= 100;
 }
 
-/* Not a fault to learn from, but a bug. */
+/* A real lock that loses updates has a bug. */
 static inline bool is_broken(const struct row *row)
 {
 	return loses_updates(row) && !row->rung->unsafe;
@@ -71,11 +72,18 @@ static inline bool is_broken(const struct row *row)
 lesson_t flag_lesson, spin_lesson, futex_lesson, hybrid_lesson, sema_lesson, mutex_lesson;
 lesson_t fiber_lesson, glibc_lesson;
 
-/* The lesson of @row, as one line for the caller to free. */
-char *lesson_of(const struct ladder *ladder, const struct row *row);
+/* The lesson of @row, as one line. */
+const char *lesson_of(const struct ladder *ladder, const struct row *row);
 
 /* Did the machine fail to run two threads at once, though it has the CPUs? */
 bool was_disturbed(const struct ladder *ladder);
+
+/* Formatted numbers. The table and the lessons share these, so that they round alike. */
+char *count_figure(uint64_t count); /* 1,234,567 */
+char *time_figure(double ns); /* 8.8 ns, 15 us */
+char *rate_figure(double per_second); /* 49 M */
+char *share_figure(double share); /* 98% */
+char *mean_figure(double mean); /* 3.0, or ? for NAN */
 
 void print_ladder(FILE *out, const struct ladder *ladder, bool colour);
 json_t *ladder_to_json(const struct ladder *ladder);

@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * What each rung's numbers teach: what it mends, and then its own fault. Every
- * claim is checked against this climb, and a fault that did not show is said not to have.
+ * The lesson of each rung: what it fixes, and then its own fault. Every claim is
+ * checked against this run's numbers. If a fault did not show, the lesson says so.
  */
-#include <errno.h>
-#include <error.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "figure.h"
 #include "ladder.h"
 
 static const struct row *find_row(const struct ladder *ladder, const char *name)
@@ -27,134 +23,110 @@ bool was_disturbed(const struct ladder *ladder)
 	return ladder->cpus > 1 && find_row(ladder, "spin")->short_wait.time > 100 * MICROSECOND;
 }
 
-static void tell_short_wait(FILE *out, const struct row *row)
-{
-	fprintf(out, "%s kernel entries and %s", mean_figure(row->short_wait.kernel_entries).text,
-		time_figure(row->short_wait.time).text);
-}
-
-static void tell_overtaking(FILE *out, const struct row *row)
+static const char *overtaking(const struct row *row)
 {
 	unsigned int turns = row->greedy.worst_overtaken;
 
 	if (row->greedy.starved)
-		fprintf(out, "a waiter starved for %s turns.", count_figure(turns).text);
-	else if (starves(row))
-		fprintf(out, "a waiter lost %s turns.", count_figure(turns).text);
-	else if (turns)
-		fprintf(out, "a waiter lost at most %u turn%s.", turns, turns == 1 ? "" : "s");
-	else
-		fputs("no waiter was overtaken.", out);
+		return text("a waiter starved for %s turns.", count_figure(turns));
+	if (starves(row))
+		return text("a waiter lost %s turns.", count_figure(turns));
+	if (turns)
+		return text("a waiter lost at most %s.", text_of_count(turns, "turn"));
+	return "no waiter was overtaken.";
 }
 
-void flag_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
+const char *flag_lesson(const struct ladder *ladder, const struct row *row)
 {
 	if (loses_updates(row))
-		fprintf(out, "Two threads can both pass the test: %s of %s updates were lost.",
-			count_figure(row->crowd.lost_updates).text,
-			count_figure(row->crowd.updates).text);
-	else if (ladder->cpus == 1)
-		fputs("Its fault did not show: on one CPU, only a rare preemption splits test from set.",
-		      out);
-	else
-		fputs("Its fault did not show: by luck alone, no update was lost.", out);
+		return text("Two threads can both pass the test: %s of %s updates were lost.",
+			    count_figure(row->contended.lost_updates),
+			    count_figure(row->contended.updates));
+	if (ladder->cpus == 1)
+		return "Its fault did not show: on one CPU, only a rare preemption splits test from set.";
+	return "Its fault did not show: by luck alone, no update was lost.";
 }
 
-void spin_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
+const char *spin_lesson(const struct ladder *ladder, const struct row *row)
 {
-	struct figure cpu = share_figure(row->long_wait_cpu);
+	const char *fault =
+		text(burns_cpu(row) ? "But a waiter burns %s of a CPU, doing no work." :
+				      "Its fault did not show: the spinner got only %s of a CPU.",
+		     share_figure(row->long_wait_cpu));
 
-	fputs("One atomic step loses nothing. ", out);
-	if (burns_cpu(row))
-		fprintf(out, "But a waiter burns %s of a CPU, doing no work.", cpu.text);
-	else
-		fprintf(out, "Its fault did not show: the spinner got only %s of a CPU.", cpu.text);
+	return text("One atomic step loses nothing. %s", fault);
 }
 
-void futex_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
+const char *futex_lesson(const struct ladder *ladder, const struct row *row)
 {
-	fprintf(out,
-		burns_cpu(row) ? "A waiter should sleep, yet burnt %s CPU. " :
-				 "A sleeper burns %s CPU. ",
-		share_figure(row->long_wait_cpu).text);
-	fputs(enters_kernel(row) ? "But even a short wait costs " :
-				   "Its fault did not show: a short wait cost ",
-	      out);
-	tell_short_wait(out, row);
-	fputc('.', out);
+	const char *fix = burns_cpu(row) ? "A waiter should sleep, yet burnt" : "A sleeper burns";
+	const char *fault = enters_kernel(row) ? "But even a short wait costs" :
+						 "Its fault did not show: a short wait cost";
+
+	return text("%s %s CPU. %s %s kernel entries and %s.", fix,
+		    share_figure(row->long_wait_cpu), fault,
+		    mean_figure(row->short_wait.kernel_entries), time_figure(row->short_wait.time));
 }
 
-void hybrid_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
+const char *hybrid_lesson(const struct ladder *ladder, const struct row *row)
 {
+	const char *fault = starves(row) ? "But runners barge in" : "Its fault did not show";
 	double time = row->short_wait.time;
+	const char *fix = text("Spinning first cuts that to %s", time_figure(time));
 
 	if (ladder->cpus == 1)
-		fputs("On one CPU, spinning cannot help. ", out);
+		fix = "On one CPU, spinning cannot help";
 	else if (enters_kernel(row) || time >= find_row(ladder, "futex")->short_wait.time)
-		fputs("Spinning first did not help this time. ", out);
-	else
-		fprintf(out, "Spinning first cuts that to %s. ", time_figure(time).text);
-
-	fputs(starves(row) ? "But runners barge in: " : "Its fault did not show: ", out);
-	tell_overtaking(out, row);
+		fix = "Spinning first did not help this time";
+	return text("%s. %s: %s", fix, fault, overtaking(row));
 }
 
-void sema_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
+const char *sema_lesson(const struct ladder *ladder, const struct row *row)
 {
-	fputs("Sleepers queue in order", out);
-	fputs(starves(row) ? ", but runners skip the queue: " : ". Its fault did not show: ", out);
-	tell_overtaking(out, row);
+	const char *fault = starves(row) ? ", but runners skip the queue" :
+					   ". Its fault did not show";
+
+	return text("Sleepers queue in order%s: %s", fault, overtaking(row));
 }
 
-void mutex_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
+const char *mutex_lesson(const struct ladder *ladder, const struct row *row)
 {
+	const char *fix = "Its handoff had no starvation to fix this time";
+
 	if (starves(row))
-		fputs("Its handoff should end starvation, but did not this time: ", out);
+		fix = "Its handoff should end starvation, but did not this time";
 	else if (starves(find_row(ladder, "hybrid")) || starves(find_row(ladder, "sema")))
-		fputs("Handing the lock straight over ends starvation: ", out);
-	else
-		fputs("Its handoff had no starvation to mend this time: ", out);
-	tell_overtaking(out, row);
+		fix = "Handing the lock straight over ends starvation";
+	return text("%s: %s", fix, overtaking(row));
 }
 
-void fiber_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
+const char *fiber_lesson(const struct ladder *ladder, const struct row *row)
 {
-	double by_threads = find_row(ladder, "mutex")->relay;
+	double by_threads = find_row(ladder, "mutex")->ring;
 
-	fprintf(out,
-		row->relay < by_threads ?
+	return text(
+		row->ring < by_threads ?
 			"The same mutex, with no thread switch: passing it to a sleeper takes %s, not %s." :
 			"Parking did not help this time: passing it to a sleeper took %s, against %s.",
-		time_figure(row->relay).text, time_figure(by_threads).text);
+		time_figure(row->ring), time_figure(by_threads));
 }
 
-void glibc_lesson(FILE *out, const struct ladder *ladder, const struct row *row)
+const char *glibc_lesson(const struct ladder *ladder, const struct row *row)
 {
-	struct figure entries = mean_figure(row->short_wait.kernel_entries);
+	const char *entries = mean_figure(row->short_wait.kernel_entries);
 
 	if (isnan(row->short_wait.kernel_entries))
-		fputs("Its kernel entries could not be counted here; ", out);
-	else if (enters_kernel(row))
-		fprintf(out, "Like futex: %s kernel entries a short wait, and ", entries.text);
-	else
-		fprintf(out, "Only %s kernel entries a short wait; ", entries.text);
-	tell_overtaking(out, row);
+		return text("Its kernel entries could not be counted here; %s", overtaking(row));
+	if (enters_kernel(row))
+		return text("Like futex: %s kernel entries a short wait, and %s", entries,
+			    overtaking(row));
+	return text("Only %s kernel entries a short wait; %s", entries, overtaking(row));
 }
 
-char *lesson_of(const struct ladder *ladder, const struct row *row)
+const char *lesson_of(const struct ladder *ladder, const struct row *row)
 {
-	char *lesson;
-	size_t size;
-	FILE *out = open_memstream(&lesson, &size);
-
-	if (!out)
-		error(EXIT_FAILURE, errno, "cannot write a lesson");
-
 	if (is_broken(row))
-		fprintf(out, "BROKEN: this lock must lose no update, and it lost %s.",
-			count_figure(row->crowd.lost_updates).text);
-	else
-		row->rung->lesson(out, ladder, row);
-	fclose(out);
-	return lesson;
+		return text("BROKEN: this lock must lose no update, and it lost %s.",
+			    count_figure(row->contended.lost_updates));
+	return row->rung->lesson(ladder, row);
 }

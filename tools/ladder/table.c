@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The ladder for people. The columns are in the order that makes the faults a staircase. */
-#include <stdlib.h>
+/* The ladder as a table. The columns are ordered so that the faults lie on a diagonal. */
 #include <string.h>
 
-#include "figure.h"
 #include "ladder.h"
 
 #define PAGE_WIDTH 100
@@ -47,15 +45,15 @@ struct page {
 	const char *bold, *red, *plain;
 };
 
-static struct figure cell(const struct row *row, enum column column)
+static char *cell(const struct row *row, enum column column)
 {
 	switch (column) {
 	case ALONE:
 		return time_figure(row->alone);
 	case RATE:
-		return rate_figure(row->crowd.updates_per_second);
+		return rate_figure(row->contended.updates_per_second);
 	case LOST:
-		return count_figure(row->crowd.lost_updates);
+		return count_figure(row->contended.lost_updates);
 	case CPU:
 		return share_figure(row->long_wait_cpu);
 	case ENTRIES:
@@ -65,8 +63,7 @@ static struct figure cell(const struct row *row, enum column column)
 	case OVERTAKEN:
 		return count_figure(row->greedy.worst_overtaken);
 	default:
-		return row->greedy.starved ? figure("starved") :
-					     time_figure(row->greedy.worst_wait);
+		return row->greedy.starved ? text("starved") : time_figure(row->greedy.worst_wait);
 	}
 }
 
@@ -85,7 +82,7 @@ static void print_title(const struct page *page, const struct ladder *ladder)
 		      page->out);
 }
 
-/* A trial's name, in a rule over its columns. */
+/* A trial's name, centred in a line of dashes above its columns. */
 static void print_trial(FILE *out, const char *name, enum column first, enum column last)
 {
 	static const char rule[] = "--------------------";
@@ -108,7 +105,7 @@ static void print_headings(const struct page *page, const struct ladder *ladder)
 
 	fprintf(out, "%*s", NAME_WIDTH + IDEA_WIDTH, "");
 	print_trial(out, "alone", ALONE, ALONE);
-	print_trial(out, figure("%u threads", ladder->threads).text, RATE, LOST);
+	print_trial(out, text("%u threads", ladder->threads), RATE, LOST);
 	print_trial(out, "long wait", CPU, CPU);
 	print_trial(out, "short wait", ENTRIES, TIME);
 	print_trial(out, "greedy rival", OVERTAKEN, WORST_WAIT);
@@ -134,34 +131,15 @@ static void print_row(const struct page *page, const struct row *row)
 	fprintf(page->out, "%-*s", IDEA_WIDTH, row->rung->idea);
 
 	for (enum column column = 0; column < COLUMNS; column++) {
-		struct figure text = cell(row, column);
+		const char *figure = cell(row, column);
 		int width = columns[column].width;
 
 		if (columns[column].fault && columns[column].fault(row))
-			fprintf(page->out, "%s%*s*%s", page->red, width, text.text, page->plain);
+			fprintf(page->out, "%s%*s*%s", page->red, width, figure, page->plain);
 		else
-			fprintf(page->out, "%*s%s", width, text.text,
-				column < COLUMNS - 1 ? " " : "");
+			fprintf(page->out, "%*s%s", width, figure, column < COLUMNS - 1 ? " " : "");
 	}
 	fputc('\n', page->out);
-}
-
-static void print_lesson(const struct page *page, const struct ladder *ladder,
-			 const struct row *row)
-{
-	const size_t room = PAGE_WIDTH - NAME_WIDTH;
-	char *lesson = lesson_of(ladder, row);
-	const char *rest = lesson;
-
-	print_name(page, row);
-	while (strlen(rest) > room) {
-		const char *space = memrchr(rest, ' ', room + 1);
-
-		fprintf(page->out, "%.*s\n%*s", (int)(space - rest), rest, NAME_WIDTH, "");
-		rest = space + 1;
-	}
-	fprintf(page->out, "%s\n", rest);
-	free(lesson);
 }
 
 void print_ladder(FILE *out, const struct ladder *ladder, bool colour)
@@ -176,6 +154,10 @@ void print_ladder(FILE *out, const struct ladder *ladder, bool colour)
 		print_row(&page, &ladder->rows[i]);
 
 	fprintf(out, "\nA %s*%s marks a fault. What the numbers teach:\n\n", page.red, page.plain);
-	for (size_t i = 0; i < ladder->count; i++)
-		print_lesson(&page, ladder, &ladder->rows[i]);
+	for (size_t i = 0; i < ladder->count; i++) {
+		const char *lesson = lesson_of(ladder, &ladder->rows[i]);
+
+		print_name(&page, &ladder->rows[i]);
+		fprintf(out, "%s\n", text_wrap(lesson, PAGE_WIDTH - NAME_WIDTH, NAME_WIDTH));
+	}
 }

@@ -9,7 +9,7 @@
 
 void *channel_create(const char *variable, const char *name, size_t size)
 {
-	/* It stays open, since the path leads through it. */
+	/* It stays open, because other processes open it through /proc. */
 	int fd = command_keep_clear_of_streams(memfd_create(name, MFD_CLOEXEC));
 	char path[64];
 	void *memory;

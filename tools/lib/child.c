@@ -10,7 +10,7 @@
 
 #include "child.h"
 #include "command.h"
-#include "measure/clock.h"
+#include "clock.h"
 
 #define MEMORY_LIMIT (2ULL << 30)
 #define FILE_LIMIT (64ULL << 20)

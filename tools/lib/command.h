@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What a subcommand of tutex is, and the few things that they all need. */
+/* How a subcommand is defined, and the helpers that all subcommands use. */
 #ifndef TOOLS_LIB_COMMAND_H
 #define TOOLS_LIB_COMMAND_H
 
@@ -12,7 +12,7 @@
 /* The exit status for a wrong command line. argp_error() uses it too. */
 #define EXIT_USAGE 2
 
-/* As with env(1) and timeout(1): we failed, and not the program that we were to run. */
+/* As with env(1) and timeout(1): tutex itself failed, not the program that it was to run. */
 #define EXIT_OURS 125
 
 struct command {
@@ -23,7 +23,7 @@ struct command {
 	struct command *next;
 };
 
-/* Write this once in a subcommand's file. Nothing else has to know of it. */
+/* Write this once in a subcommand's file. It registers the subcommand before main() runs. */
 #define DEFINE_COMMAND(name, function, summary)                                    \
 	static void __attribute__((constructor)) add_##function(void)              \
 	{                                                                          \
@@ -46,8 +46,8 @@ extern void (*command_print_failure)(const char *message);
 void *need_memory(void *memory) __attribute__((returns_nonnull));
 
 /*
- * The children of an argp, with ARGP_IN_ORDER, whose line ends in a program and its arguments.
- * On ARGP_KEY_INIT, point child_inputs[0] at the char ** that is to get them.
+ * A child parser for a command line that ends in a program and its arguments. Parse with
+ * ARGP_IN_ORDER. On ARGP_KEY_INIT, point child_inputs[0] at the char ** that receives them.
  */
 extern const struct argp_child command_program_argp[];
 
@@ -55,10 +55,10 @@ extern const struct argp_child command_program_argp[];
 long command_number(const struct argp_state *state, const char *option, const char *text, long min,
 		    long max);
 
-/* Choose the library's backend and return its name, or exit with the problem and its cure. */
+/* Choose the library's backend and return its name, or exit and say how to fix the problem. */
 const char *command_backend(void);
 
-/* The same for a subcommand that has nothing to show without the module. */
+/* Exit with an explanation unless the backend is the module. */
 void command_need_module(void);
 
 /* Does scripts/vm say that the CPU is emulated? */
@@ -68,12 +68,12 @@ bool command_is_emulated(void);
 const char *command_prefix(void);
 
 /*
- * With a standard stream closed, a new descriptor takes its number, and gets what is meant for
- * it. This moves @fd above them, close-on-exec. It passes on a failure, as -1 and errno.
+ * If a standard stream is closed, a new descriptor takes its number and receives its output. This
+ * moves @fd to a higher number, close-on-exec. If @fd is -1, it returns -1 and keeps errno.
  */
 int command_keep_clear_of_streams(int fd);
 
-/* A JSON string of any bytes at all. Each that is no part of a UTF-8 character becomes '?'. */
+/* A JSON string from arbitrary bytes. A byte that is not valid UTF-8 becomes '?'. */
 json_t *command_json_text(const char *bytes);
 
 /* Print @json on standard output, and free it. */

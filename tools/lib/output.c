@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
-#include <error.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,17 +7,12 @@
 #include "command.h"
 #include "output.h"
 
-static void fail(const struct output *output)
+bool is_same_file(int fd, const char *path)
 {
-	error(command_failure, errno, "cannot write %s", output->path);
-}
+	struct stat one, other;
 
-static bool is_behind(int stream, const struct stat *file)
-{
-	struct stat other;
-
-	return !fstat(stream, &other) && other.st_dev == file->st_dev &&
-	       other.st_ino == file->st_ino;
+	return !fstat(fd, &one) && !stat(path, &other) && one.st_dev == other.st_dev &&
+	       one.st_ino == other.st_ino;
 }
 
 struct output output_open(const char *path)
@@ -37,11 +31,11 @@ struct output output_open(const char *path)
 		fd = open(path, flags, 0666);
 	fd = command_keep_clear_of_streams(fd);
 	if (fd < 0 || fstat(fd, &file))
-		fail(&output);
+		command_fail("cannot write %s: %m", path);
 
-	/* By way of /dev/stdout, it will hold what the program writes. */
-	output.has_old_result = S_ISREG(file.st_mode) && !is_behind(STDOUT_FILENO, &file) &&
-				!is_behind(STDERR_FILENO, &file);
+	/* A path such as /dev/stdout also receives the program's output, so do not truncate it. */
+	output.has_old_result = S_ISREG(file.st_mode) && !is_same_file(STDOUT_FILENO, path) &&
+				!is_same_file(STDERR_FILENO, path);
 	output.file = need_memory(fdopen(fd, "a"));
 	return output;
 }
@@ -49,14 +43,14 @@ struct output output_open(const char *path)
 void output_empty(struct output *output)
 {
 	if (output->has_old_result && ftruncate(fileno(output->file), 0))
-		fail(output);
+		command_fail("cannot write %s: %m", output->path);
 	output->has_old_result = false;
 }
 
 void output_close(struct output *output)
 {
 	if (output->path && (ferror(output->file) || fclose(output->file)))
-		fail(output);
+		command_fail("cannot write %s: %m", output->path);
 }
 
 void output_abandon(struct output *output)

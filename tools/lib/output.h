@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A file for the results of running a program. It is opened first, so that no
- * run is wasted, and emptied last, so that no old result is. Failure is fatal.
+ * A file for the results of running a program. It is opened before the run, so that a bad path is
+ * reported early, and truncated only afterwards, so that an old result survives a failed run. Any
+ * error is fatal.
  */
 #ifndef TOOLS_LIB_OUTPUT_H
 #define TOOLS_LIB_OUTPUT_H
@@ -16,6 +17,8 @@ struct output {
 	bool has_old_result; /* it is a regular file, and none of the program's streams */
 };
 
+bool is_same_file(int fd, const char *path);
+
 /* With no @path, it is standard error. */
 struct output output_open(const char *path);
 
@@ -24,7 +27,7 @@ void output_empty(struct output *output);
 
 void output_close(struct output *output);
 
-/* There is no result after all: leave the path as it was found. */
+/* The run gave no result: remove the file if we created it. */
 void output_abandon(struct output *output);
 
 #endif /* TOOLS_LIB_OUTPUT_H */

@@ -51,8 +51,8 @@ struct process {
 };
 
 /*
- * In a container, a path means another file than it does to us. But for a mere
- * chroot, the kernel gives the paths as we see them.
+ * In a container, a path names a different file than it does here, so go through /proc/PID/root.
+ * For a plain chroot, the kernel already gives the paths as we see them.
  */
 static int add_mapping(Dwfl_Module *module, void **data, const char *path, Dwarf_Addr start,
 		       void *argument)
@@ -68,7 +68,7 @@ static int add_mapping(Dwfl_Module *module, void **data, const char *path, Dwarf
 	return DWARF_CB_OK;
 }
 
-/* A file's mappings stop short of its zeroed data, where locks live. Its own headers do not. */
+/* A file's mappings exclude its .bss, where most locks are, so take sizes from the ELF headers. */
 struct symtab *symtab_of_process(pid_t pid)
 {
 	struct process process = { pid, symtab_new() };
@@ -108,7 +108,7 @@ static char *symbol_at(struct symtab *symtab, uint64_t address, GElf_Off *offset
 	const char *name = dwfl_module_addrinfo(module_at(symtab, address), address, offset,
 						&symbol, NULL, NULL, NULL);
 
-	/* Failing all else libdw offers the nearest label, which is not this address's name. */
+	/* As a last resort libdw returns the nearest label, which may not cover the address. */
 	return name && *offset < symbol.st_size ? demangled(name) : NULL;
 }
 
@@ -131,7 +131,7 @@ Dwarf_Die *symtab_next_unit(struct symtab *symtab, Dwarf_Die *unit)
 	return dwfl_nextcu(session(symtab), unit, &bias);
 }
 
-/* The source file's entry for the code at @address, or NULL. Its addresses are @bias too low. */
+/* The compilation unit for @address, or NULL. Add *@bias to the addresses in it. */
 static Dwarf_Die *unit_at(struct symtab *symtab, uint64_t address, Dwarf_Addr *bias)
 {
 	Dwfl_Module *module = module_at(symtab, address);
@@ -140,7 +140,7 @@ static Dwarf_Die *unit_at(struct symtab *symtab, uint64_t address, Dwarf_Addr *b
 	if (dwarf_haspc(unit, address - *bias) > 0)
 		return unit;
 
-	/* That asked an index, in which clang enters nothing. */
+	/* That used .debug_aranges, which clang does not write. Search every unit. */
 	unit = NULL;
 	do {
 		unit = dwfl_module_nextcu(module, unit, bias);

@@ -10,13 +10,13 @@
 
 struct symtab;
 
-/* An empty one. */
+/* An empty symbol table. */
 struct symtab *symtab_new(void);
 
 /* @path was loaded @bias bytes from where it was linked. If it is unreadable, it names nothing. */
 void symtab_add(struct symtab *symtab, const char *path, uint64_t bias);
 
-/* All that a live process has loaded. Empty if it is gone, or not ours to inspect. */
+/* Every file that a live process has loaded. Empty if it is gone, or we may not inspect it. */
 struct symtab *symtab_of_process(pid_t pid);
 
 void symtab_free(struct symtab *symtab);

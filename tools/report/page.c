@@ -6,33 +6,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../lib/text.h"
 #include "report.h"
+
+#define D3_MAX (16 << 20)
 
 /* What tools/report/bundle makes of page/. */
 extern const char viewer_html[];
 asm(".pushsection .rodata; viewer_html: .incbin \"viewer.html\"; .byte 0; .popsection");
 
-static char *read_d3(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	char *text = NULL;
-	size_t size;
-
-	if (!file || getdelim(&text, &size, '\0', file) < 0)
-		error(EXIT_FAILURE, errno,
-		      "the page needs d3 (install node-d3, or use --d3): cannot read %s", path);
-	fclose(file);
-	return text;
-}
-
-/* With no '<' in it, no name can end the script element that it stands in. */
-static int put_json(const char *text, size_t size, void *page)
+/* Escape '<', so that no name can close the surrounding script element. */
+static int put_json(const char *json, size_t size, void *page)
 {
 	for (size_t i = 0; i < size; i++) {
-		if (text[i] == '<')
+		if (json[i] == '<')
 			fputs("\\u003c", page);
 		else
-			putc(text[i], page);
+			putc(json[i], page);
 	}
 	return 0;
 }
@@ -74,28 +64,29 @@ static int put_page(const char *path, const char *mode, const char *d3,
 
 static int replace_page(const char *path, const char *d3, const struct packed_recording *recording)
 {
-	int result, cause;
-	char *draft;
+	char *temporary = text("%s.%d.part", path, getpid());
+	int result = put_page(temporary, "wxe", d3, recording) ?: rename(temporary, path);
+	int cause = errno;
 
-	if (asprintf(&draft, "%s.%d.part", path, getpid()) < 0)
-		return -1;
-	result = put_page(draft, "wxe", d3, recording) ?: rename(draft, path);
-	cause = errno;
 	if (result && cause != EEXIST)
-		unlink(draft);
-	free(draft);
+		unlink(temporary);
+	free(temporary);
 	errno = cause;
 	return result;
 }
 
 void report_write(const char *path, const char *d3_path, const struct packed_recording *recording)
 {
-	char *d3 = read_d3(d3_path), *resolved = realpath(path, NULL);
+	char *resolved = realpath(path, NULL), *d3 = text_of_file(d3_path, D3_MAX, NULL);
 	const char *target = resolved ?: path;
 	struct stat old;
 	int result;
 
-	/* Never replace a pipe, a device, or a link that leads to no name, as /dev/stdout can. */
+	if (!d3 || !*d3 || strlen(d3) == D3_MAX)
+		error(EXIT_FAILURE, d3 ? 0 : errno,
+		      "the page needs d3 (install node-d3, or use --d3): cannot read %s", d3_path);
+
+	/* Write directly to a pipe, a device, or a link such as /dev/stdout: never replace it. */
 	if (!lstat(target, &old) && !S_ISREG(old.st_mode))
 		result = put_page(target, "we", d3, recording);
 	else

@@ -83,7 +83,7 @@ static json_t *read_value(struct reader *reader)
 
 static void skip_value(struct reader *reader)
 {
-	/* Jansson would swallow the character that ends a number or a word. */
+	/* Jansson would consume the character that follows a number or a keyword. */
 	if (!isalnum(peek(reader)) && peek(reader) != '-')
 		json_decref(read_value(reader));
 	else if (fscanf(reader->file, "%*[-+.0-9a-zE]") == EOF)
@@ -106,7 +106,7 @@ static void read_metadata(struct reader *reader)
 	json_decref(metadata);
 }
 
-/* The number that @value has in @numbers, where it gets the next from @first if it is new. */
+/* The number of @value in @numbers. New values are numbered in order, starting at @first. */
 static size_t number_of(json_t *numbers, const json_t *value, size_t first)
 {
 	char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
@@ -194,7 +194,7 @@ static void read_member(struct reader *reader)
 	json_decref(name);
 }
 
-/* Up to the opening brace. UTF-16 has a mark that starts with 0xfe or 0xff, or else zeroes. */
+/* Read the opening brace. UTF-16 starts with 0xfe or 0xff, or has zero bytes. */
 static void read_opening(struct reader *reader)
 {
 	bool opened;

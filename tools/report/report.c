@@ -2,11 +2,10 @@
 /* tutex report: turn a recording into a page. */
 #include <errno.h>
 #include <error.h>
-#include <stdbool.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "../lib/command.h"
+#include "../lib/output.h"
 #include "report.h"
 
 #define DEBIAN_D3 "/usr/share/nodejs/d3/dist/d3.min.js"
@@ -48,14 +47,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	}
 }
 
-static bool is_same_file(FILE *file, const char *path)
-{
-	struct stat one, other;
-
-	return !fstat(fileno(file), &one) && !stat(path, &other) && one.st_dev == other.st_dev &&
-	       one.st_ino == other.st_ino;
-}
-
 static int report_main(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
@@ -81,7 +72,7 @@ static int report_main(int argc, char **argv)
 	file = fopen(paths.recording, "re");
 	if (!file)
 		error(EXIT_FAILURE, errno, "cannot open %s", paths.recording);
-	if (is_same_file(file, paths.page))
+	if (is_same_file(fileno(file), paths.page))
 		error(EXIT_USAGE, 0, "%s is the recording itself: give the page another name",
 		      paths.page);
 

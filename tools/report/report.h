@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 /*
- * A recording, packed. A million events differ in little but their times, so each
- * distinct remainder, a "shape", is kept once.
+ * A packed recording. Most events differ only in their times, so the rest of an event, its
+ * "shape", is stored once.
  */
 struct packed_recording {
 	json_t *metadata; /* the file's metadata.tutex */

@@ -1,26 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <error.h>
-#include <stdlib.h>
-#include <time.h>
 
-#include "names.h"
-#include "sample.h"
-
-double seconds_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec + now.tv_nsec / 1e9;
-}
+#include "top.h"
 
 uint64_t longest_wait(const struct key *key)
 {
 	uint64_t longest = 0;
 
-	for (size_t i = 0; i < key->n_waiters; i++)
-		if (key->waiters[i].ms > longest)
-			longest = key->waiters[i].ms;
+	for (size_t i = 0; i < key->waiters.count; i++)
+		if (key->waiters.at[i].ms > longest)
+			longest = key->waiters.at[i].ms;
 	return longest;
 }
 
@@ -38,15 +27,15 @@ static void take_counters(struct sample *sample)
 {
 	struct tutex_stats stats;
 	int err = tutex_get_stats(&stats);
-	double time = seconds_now();
+	uint64_t time = now();
 
 	if (err)
 		error(EXIT_FAILURE, -err, "cannot read the module's counters");
 
 	sample->has_rates = sample->time > 0;
 	for (int i = 0; i < TUTEX_STAT_COUNT; i++)
-		sample->rates[i] = (stats.value[i] - sample->stats.value[i]) /
-				   (time - sample->time);
+		sample->rates[i] = (double)(stats.value[i] - sample->stats.value[i]) * SECOND /
+				   (double)(time - sample->time);
 	sample->stats = stats;
 	sample->time = time;
 }
@@ -59,5 +48,5 @@ void sample_take(struct sample *sample)
 	snapshot_take(snapshot);
 	take_counters(sample);
 	name_keys(snapshot);
-	qsort(snapshot->keys, snapshot->n_keys, sizeof(struct key *), by_longest_wait);
+	qsort(snapshot->keys.at, snapshot->keys.count, sizeof(struct key *), by_longest_wait);
 }

@@ -4,14 +4,11 @@
 #include <errno.h>
 #include <error.h>
 #include <locale.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "../lib/command.h"
-#include "screen.h"
-#include "views.h"
+#include "top.h"
 
 #define SUMMARY_ROWS 5 /* with the blank one under it */
 #define ROWS_FOR_SUMMARY 12 /* a terminal with fewer gives them all to the view */
@@ -27,7 +24,7 @@ static const struct {
 	{ "treaps", write_treaps },
 };
 
-/* In the order of their characters in views.h, which also number the colour pairs. */
+/* In the order of their characters in top.h, which also number the colour pairs. */
 static const struct {
 	attr_t attributes;
 	short colour;
@@ -98,7 +95,7 @@ static int view_rows(void)
 	return MAX(LINES - summary_rows() - 1, 1);
 }
 
-/* Add to the last row what fits there. */
+/* Append as much of @text as fits to the last row. */
 static void add_label(const char *text, attr_t attributes)
 {
 	attrset(attributes);
@@ -151,8 +148,8 @@ static void choose_view(struct screen *screen, size_t view)
 	screen->left = 0;
 }
 
-/* Scrolling may overshoot: drawing brings it back. */
-static void obey(struct screen *screen, int key)
+/* Scrolling may go too far: draw() clamps it. */
+static void handle_key(struct screen *screen, int key)
 {
 	if (key == KEY_DOWN || key == 'j')
 		screen->top++;
@@ -180,20 +177,20 @@ static void obey(struct screen *screen, int key)
 		clearok(curscr, TRUE);
 }
 
-/* An error's message must not vanish with our screen. */
-static void leave_for_error(void)
+/* Leave curses mode first, or the error message would be erased with the screen. */
+static void restore_terminal(void)
 {
 	endwin();
 	fprintf(stderr, "%s: ", program_invocation_name);
 }
 
-static void take_terminal(void)
+static void set_up_terminal(void)
 {
 	setlocale(LC_CTYPE, "");
 	if (!newterm(NULL, stdout, stdin))
 		error(EXIT_FAILURE, 0, "the terminal type '%s' is unknown: set TERM, or use --once",
 		      getenv("TERM") ?: "");
-	error_print_progname = leave_for_error;
+	error_print_progname = restore_terminal;
 	if (!tigetstr("cup"))
 		error(EXIT_FAILURE, 0, "a '%s' terminal cannot move its cursor: use --once",
 		      termname());
@@ -208,24 +205,25 @@ static void take_terminal(void)
 		init_pair(*PLAIN + i, styles[i].colour, -1);
 }
 
-void screen_run(struct sample *sample, double delay)
+void screen_run(struct sample *sample, uint64_t delay)
 {
 	struct screen screen = { .sample = sample };
-	double due = seconds_now() + delay;
+	uint64_t due = now() + delay, time;
 	int key = 0;
 
-	take_terminal();
+	set_up_terminal();
 
 	/* A terminal that has hung up gives errors for ever, and is no longer a terminal. */
 	while (key != 'q' && isatty(STDIN_FILENO)) {
-		obey(&screen, key);
-		if (!screen.paused && seconds_now() >= due) {
+		handle_key(&screen, key);
+		if (!screen.paused && now() >= due) {
 			sample_take(sample);
-			due = seconds_now() + delay;
+			due = now() + delay;
 		}
 		draw(&screen);
 
-		timeout(screen.paused ? -1 : MAX((int)((due - seconds_now()) * 1000) + 1, 0));
+		time = now();
+		timeout(screen.paused ? -1 : (int)((due - MIN(due, time)) / MILLISECOND) + 1);
 		key = getch();
 	}
 	endwin();

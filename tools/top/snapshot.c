@@ -2,13 +2,11 @@
 #include <errno.h>
 #include <error.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "../lib/command.h"
 #include "../lib/text.h"
-#include "snapshot.h"
+#include "top.h"
 
 #define DEBUGFS "/sys/kernel/debug"
 #define PATH DEBUGFS "/tutex/snapshot"
@@ -21,19 +19,6 @@ struct parser {
 	struct key *ancestors[SNAPSHOT_DEPTH_MAX]; /* the last key seen at each depth */
 	const char *line;
 };
-
-/* Arrays double whenever their length is a power of two. */
-static void *with_room(void *array, size_t length, size_t size)
-{
-	return length & (length - 1) ? array :
-				       need_memory(reallocarray(array, 2 * length + 1, size));
-}
-
-#define APPEND(array, length, item)                                           \
-	do {                                                                  \
-		(array) = with_room(array, length, sizeof(typeof(*(array)))); \
-		(array)[(length)++] = (item);                                 \
-	} while (0)
 
 static void expect(const struct parser *parser, bool condition)
 {
@@ -73,10 +58,10 @@ static void parse_slot(struct parser *parser, bool is_root)
 	parser->slot->is_root = is_root;
 	parser->slot->number = number_of(parser, "number");
 	parser->slot->cut = number_of(parser, "cut");
-	APPEND(parser->snapshot->slots, parser->snapshot->n_slots, parser->slot);
+	ARRAY_PUSH(&parser->snapshot->slots, parser->slot);
 }
 
-static void hang_in_treap(struct parser *parser, struct key *key)
+static void link_into_treap(struct parser *parser, struct key *key)
 {
 	uint64_t depth = number_of(parser, "depth");
 
@@ -99,11 +84,11 @@ static void parse_key(struct parser *parser)
 	key->offset = number_of(parser, "offset");
 	key->waiting = number_of(parser, "waiters");
 	if (key->slot->is_root)
-		hang_in_treap(parser, key);
+		link_into_treap(parser, key);
 
 	parser->key = key;
-	APPEND(parser->slot->keys, parser->slot->n_keys, key);
-	APPEND(parser->snapshot->keys, parser->snapshot->n_keys, key);
+	ARRAY_PUSH(&parser->slot->keys, key);
+	ARRAY_PUSH(&parser->snapshot->keys, key);
 }
 
 static void parse_waiter(struct parser *parser, bool watch)
@@ -119,7 +104,7 @@ static void parse_waiter(struct parser *parser, bool watch)
 
 	expect(parser, parser->key);
 	snprintf(waiter.name, sizeof(waiter.name), "%s", text_of(parser, "name"));
-	APPEND(parser->key->waiters, parser->key->n_waiters, waiter);
+	ARRAY_PUSH(&parser->key->waiters, waiter);
 }
 
 static void parse_line(struct parser *parser)
@@ -136,7 +121,7 @@ static void parse_line(struct parser *parser)
 		parse_waiter(parser, starts_with(kind, "watch "));
 }
 
-static const char *cure_for(int err)
+static const char *advice_for(int err)
 {
 	if (err == EACCES)
 		return "Only root may see who waits: sudo tutex top";
@@ -153,8 +138,8 @@ void snapshot_take(struct snapshot *snapshot)
 	FILE *file = fopen(PATH, "re");
 	char line[256];
 
-	if (!file && cure_for(errno))
-		error(EXIT_FAILURE, 0, "cannot open " PATH ": %m\n%s", cure_for(errno));
+	if (!file && advice_for(errno))
+		error(EXIT_FAILURE, 0, "cannot open " PATH ": %m\n%s", advice_for(errno));
 	if (!file)
 		error(EXIT_FAILURE, errno, "cannot open " PATH);
 
@@ -171,15 +156,15 @@ void snapshot_take(struct snapshot *snapshot)
 
 void snapshot_free(struct snapshot *snapshot)
 {
-	for (size_t i = 0; i < snapshot->n_keys; i++) {
-		free(snapshot->keys[i]->waiters);
-		free(snapshot->keys[i]->name);
-		free(snapshot->keys[i]);
+	for (size_t i = 0; i < snapshot->keys.count; i++) {
+		free(snapshot->keys.at[i]->waiters.at);
+		free(snapshot->keys.at[i]->name);
+		free(snapshot->keys.at[i]);
 	}
-	for (size_t i = 0; i < snapshot->n_slots; i++) {
-		free(snapshot->slots[i]->keys);
-		free(snapshot->slots[i]);
+	for (size_t i = 0; i < snapshot->slots.count; i++) {
+		free(snapshot->slots.at[i]->keys.at);
+		free(snapshot->slots.at[i]);
 	}
-	free(snapshot->keys);
-	free(snapshot->slots);
+	free(snapshot->keys.at);
+	free(snapshot->slots.at);
 }

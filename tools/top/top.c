@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* tutex top: who waits in the module's tables, live. */
 #include <error.h>
-#include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "../lib/command.h"
-#include "screen.h"
-#include "views.h"
+#include "top.h"
 
 enum {
 	OPTION_ONCE = 256,
@@ -80,7 +76,7 @@ static int top_main(int argc, char **argv)
 	if (options.once)
 		print_once(&sample, options.delay_ms);
 	else if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
-		screen_run(&sample, options.delay_ms / 1e3);
+		screen_run(&sample, options.delay_ms * MILLISECOND);
 	else
 		error(EXIT_FAILURE, 0, "this needs a terminal: use --once for plain text");
 	snapshot_free(&sample.snapshot);

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "../lib/command.h"
-#include "views.h"
+#include "top.h"
 
 #define NAME_WIDTH_MAX 40
 #define BAR_WIDTH 8
@@ -70,8 +68,8 @@ static int name_width(const struct snapshot *snapshot)
 {
 	size_t width = strlen("WORD");
 
-	for (size_t i = 0; i < snapshot->n_keys; i++)
-		width = MAX(width, strlen(snapshot->keys[i]->name));
+	for (size_t i = 0; i < snapshot->keys.count; i++)
+		width = MAX(width, strlen(snapshot->keys.at[i]->name));
 	return MIN(width, NAME_WIDTH_MAX);
 }
 
@@ -110,18 +108,18 @@ static void write_waiter(FILE *out, const struct waiter *waiter, uint64_t longes
 
 static void write_queue(FILE *out, const struct key *key, int width, uint64_t longest)
 {
-	size_t unlisted = key->waiting - key->n_waiters;
+	size_t unlisted = key->waiting - key->waiters.count;
 	int indent = width + strlen("  bucket 1048575");
 
 	fprintf(out, WORD "%-*s" FAINT "  %-6s %-7u" PLAIN, width, key->name,
 		key->slot->is_root ? "root" : "bucket", key->slot->number);
-	for (size_t i = 0; i < key->n_waiters; i++) {
+	for (size_t i = 0; i < key->waiters.count; i++) {
 		repeat(out, ' ', i ? indent : 0);
-		write_waiter(out, &key->waiters[i], longest);
+		write_waiter(out, &key->waiters.at[i], longest);
 	}
 
-	if (unlisted || !key->n_waiters) {
-		repeat(out, ' ', key->n_waiters ? indent : 0);
+	if (unlisted || !key->waiters.count) {
+		repeat(out, ' ', key->waiters.count ? indent : 0);
 		fprintf(out, NOTICE "    and %zu not listed\n", unlisted);
 	}
 }
@@ -130,7 +128,7 @@ static void write_cut(FILE *out, const struct slot *slot)
 {
 	if (slot->cut)
 		fprintf(out, NOTICE "%s %u has more words than the %zu listed\n",
-			slot->is_root ? "root" : "bucket", slot->number, slot->n_keys);
+			slot->is_root ? "root" : "bucket", slot->number, slot->keys.count);
 }
 
 void write_waiters(FILE *out, const struct sample *sample)
@@ -139,34 +137,34 @@ void write_waiters(FILE *out, const struct sample *sample)
 	int width = name_width(snapshot);
 
 	fputs(TITLE "Waiters" FAINT "  each word's queue, from the front\n", out);
-	if (!snapshot->n_keys) {
+	if (!snapshot->keys.count) {
 		fputs("Nobody waits. To put a program on the module: tutex run -- PROGRAM\n", out);
 		return;
 	}
 
 	fprintf(out, STRONG "%-*s  %-14s%7s %7s  %-15s %7s\n", width, "WORD", "WHERE", "PID", "TID",
 		"THREAD", "WAITED");
-	for (size_t i = 0; i < snapshot->n_keys; i++)
-		write_queue(out, snapshot->keys[i], width, longest_wait(snapshot->keys[0]));
-	for (size_t i = 0; i < snapshot->n_slots; i++)
-		write_cut(out, snapshot->slots[i]);
+	for (size_t i = 0; i < snapshot->keys.count; i++)
+		write_queue(out, snapshot->keys.at[i], width, longest_wait(snapshot->keys.at[0]));
+	for (size_t i = 0; i < snapshot->slots.count; i++)
+		write_cut(out, snapshot->slots.at[i]);
 }
 
 /* Either table */
 
-/* A title, and a map of the table in which a cell grows with the words in its run of slots. */
+/* A title, and a map of the table. Each cell shows how many words a range of slots holds. */
 static void write_occupancy(FILE *out, const struct snapshot *snapshot, bool roots)
 {
 	unsigned int size = roots ? snapshot->roots : snapshot->buckets;
 	unsigned int cells = MIN(size, MAP_CELLS);
 	size_t words[MAP_CELLS] = { 0 }, used = 0, fullest = 0;
 
-	for (size_t i = 0; i < snapshot->n_slots; i++) {
-		const struct slot *slot = snapshot->slots[i];
+	for (size_t i = 0; i < snapshot->slots.count; i++) {
+		const struct slot *slot = snapshot->slots.at[i];
 
 		if (slot->is_root == roots && slot->number < size) {
-			words[slot->number * cells / size] += slot->n_keys;
-			fullest = MAX(fullest, slot->n_keys);
+			words[slot->number * cells / size] += slot->keys.count;
+			fullest = MAX(fullest, slot->keys.count);
 			used++;
 		}
 	}
@@ -187,8 +185,8 @@ static void write_occupancy(FILE *out, const struct snapshot *snapshot, bool roo
 static void write_chain(FILE *out, const struct slot *bucket)
 {
 	fprintf(out, "bucket %-7u", bucket->number);
-	for (size_t i = 0; i < bucket->n_keys; i++) {
-		const struct key *key = bucket->keys[i];
+	for (size_t i = 0; i < bucket->keys.count; i++) {
+		const struct key *key = bucket->keys.at[i];
 
 		fprintf(out, DRAWING " --> " WORD "%s" PLAIN " (%u waiter%s)", key->name,
 			key->waiting, plural(key->waiting));
@@ -202,9 +200,9 @@ void write_buckets(FILE *out, const struct sample *sample)
 	const struct snapshot *snapshot = &sample->snapshot;
 
 	write_occupancy(out, snapshot, false);
-	for (size_t i = 0; i < snapshot->n_slots; i++)
-		if (!snapshot->slots[i]->is_root)
-			write_chain(out, snapshot->slots[i]);
+	for (size_t i = 0; i < snapshot->slots.count; i++)
+		if (!snapshot->slots.at[i]->is_root)
+			write_chain(out, snapshot->slots.at[i]);
 }
 
 /* Treaps, drawn on their side: the top is at the left, and keys grow downwards. */
@@ -263,21 +261,22 @@ void write_treaps(FILE *out, const struct sample *sample)
 	size_t keys_before = 0;
 
 	memset(drawing.trunks, ' ', sizeof(drawing.trunks));
-	for (size_t i = 0; i < snapshot->n_slots; i++)
-		if (snapshot->slots[i]->is_root && snapshot->slots[i]->n_keys)
-			drawing.width = MAX(drawing.width, tree_width(snapshot->slots[i]->keys[0]));
+	for (size_t i = 0; i < snapshot->slots.count; i++)
+		if (snapshot->slots.at[i]->is_root && snapshot->slots.at[i]->keys.count)
+			drawing.width = MAX(drawing.width,
+					    tree_width(snapshot->slots.at[i]->keys.at[0]));
 
 	write_occupancy(out, snapshot, true);
-	for (size_t i = 0; i < snapshot->n_slots; i++) {
-		const struct slot *root = snapshot->slots[i];
+	for (size_t i = 0; i < snapshot->slots.count; i++) {
+		const struct slot *root = snapshot->slots.at[i];
 
-		if (!root->is_root || !root->n_keys)
+		if (!root->is_root || !root->keys.count)
 			continue;
-		if (keys_before && MAX(keys_before, root->n_keys) > 1)
+		if (keys_before && MAX(keys_before, root->keys.count) > 1)
 			putc('\n', out);
-		write_tree(&drawing, root->keys[0], 0, 0);
+		write_tree(&drawing, root->keys.at[0], 0, 0);
 		write_cut(out, root);
-		keys_before = root->n_keys;
+		keys_before = root->keys.count;
 	}
 }
 

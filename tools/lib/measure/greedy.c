@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Whether a lock lets a waiter starve. */
-#include "stage.h"
-#include "trials.h"
+#include "trial.h"
 
 /* A long wait with fewer turns than this is a stalled machine, not an unfair lock. */
 #define STARVING_TURNS_MIN 20
@@ -12,7 +11,7 @@ enum {
 };
 
 struct rivals {
-	struct stage stage;
+	struct trial trial;
 	enum greed greed;
 	uint64_t turns; /* that the greedy task has begun */
 	uint64_t asked_in_turn;
@@ -25,84 +24,84 @@ struct rivals {
 
 static bool is_starving(const struct rivals *rivals)
 {
-	uint64_t asked_at = observe(rivals->asked_at);
+	uint64_t asked_at = load_acquire(rivals->asked_at);
 
-	return asked_at && now() - asked_at >= rivals->stage.duration &&
-	       rivals->turns - observe(rivals->asked_in_turn) >= STARVING_TURNS_MIN;
+	return asked_at && now() - asked_at >= rivals->trial.duration &&
+	       rivals->turns - load_acquire(rivals->asked_in_turn) >= STARVING_TURNS_MIN;
 }
 
 static void take_turn(struct rivals *rivals)
 {
 	uint64_t end = now() + GREEDY_TURN;
 
-	publish(rivals->turns, rivals->turns + 1);
+	store_release(rivals->turns, rivals->turns + 1);
 	if (rivals->greed == GREED_SLEEPS)
-		rivals->stage.kind->tasks->sleep(GREEDY_TURN);
+		rivals->trial.kind->tasks->sleep(GREEDY_TURN);
 	while (now() < end)
 		;
 }
 
-static void be_greedy(struct rivals *rivals)
+static void run_greedy(struct rivals *rivals)
 {
-	stage_lock(&rivals->stage);
-	while (!observe(rivals->over)) {
+	trial_lock(&rivals->trial);
+	while (!load_acquire(rivals->over)) {
 		if (is_starving(rivals)) {
-			publish(rivals->starved, true);
+			store_release(rivals->starved, true);
 			break;
 		}
 		take_turn(rivals);
-		stage_unlock(&rivals->stage);
-		stage_lock(&rivals->stage);
+		trial_unlock(&rivals->trial);
+		trial_lock(&rivals->trial);
 	}
-	stage_unlock(&rivals->stage);
+	trial_unlock(&rivals->trial);
 }
 
-static void be_polite(struct rivals *rivals)
+static void run_polite(struct rivals *rivals)
 {
-	struct stage *stage = &rivals->stage;
-	const struct tasks *tasks = stage->kind->tasks;
+	struct trial *trial = &rivals->trial;
+	const struct tasks *tasks = trial->kind->tasks;
 	uint64_t turn = 0;
 	bool more = true;
 
-	if (rivals->greed == GREED_SLEEPS && tasks->stand_behind)
-		tasks->stand_behind();
+	if (rivals->greed == GREED_SLEEPS && tasks->avoid_preempting)
+		tasks->avoid_preempting();
 
 	while (more) {
 		uint64_t start, end;
 
-		/* Ask only once the greedy task is back at it. */
-		while (observe(rivals->turns) == turn)
+		/* Ask only after the greedy task has taken the lock again. */
+		while (load_acquire(rivals->turns) == turn)
 			tasks->sleep(GREEDY_TURN);
 
-		publish(rivals->asked_in_turn, observe(rivals->turns));
+		store_release(rivals->asked_in_turn, load_acquire(rivals->turns));
 		start = now();
-		publish(rivals->asked_at, start);
-		stage_lock(stage);
-		publish(rivals->asked_at, 0);
-		turn = observe(rivals->turns);
+		store_release(rivals->asked_at, start);
+		trial_lock(trial);
+		store_release(rivals->asked_at, 0);
+		turn = load_acquire(rivals->turns);
 		end = now();
-		stage_unlock(stage);
+		trial_unlock(trial);
 
 		samples_add(&rivals->overtaken, turn - rivals->asked_in_turn);
-		more = samples_add(&rivals->waits, end - start) && end < stage->deadline &&
-		       !observe(rivals->starved);
+		more = samples_add(&rivals->waits, end - start) && end < trial->deadline &&
+		       !load_acquire(rivals->starved);
 	}
-	publish(rivals->over, true);
+	store_release(rivals->over, true);
 }
 
-static void play_rivals(void *shared, unsigned int role)
+static void run_rival(void *shared, unsigned int role)
 {
 	if (role == GREEDY)
-		be_greedy(shared);
+		run_greedy(shared);
 	else
-		be_polite(shared);
+		run_polite(shared);
 }
 
 struct greedy_result try_greedy(const struct lock_kind *kind, enum greed greed, uint64_t duration)
 {
-	struct rivals rivals = { .stage = STAGE(kind, duration), .greed = greed };
+	struct rivals rivals = { .trial = TRIAL(kind, duration), .greed = greed };
 
-	stage_run(&rivals.stage, 2, play_rivals);
+	trial_run(&rivals.trial, 2, run_rival);
 	return (struct greedy_result){
 		.asks = rivals.waits.count,
 		.median_overtaken = samples_percentile(&rivals.overtaken, 50),

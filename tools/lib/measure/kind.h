@@ -8,15 +8,15 @@
 #include "tasks.h"
 
 /* Two cache lines, since CPUs fetch them in pairs. */
-#define APART __attribute__((aligned(128)))
+#define CACHE_ALIGNED __attribute__((aligned(128)))
 
 /* A counter and its lock, side by side as they would be in a program. */
 struct guarded {
 	uint64_t counter;
 	uint64_t lock[15];
-} APART;
+} CACHE_ALIGNED;
 
-/* What one turn does besides locking, in steps of work(). */
+/* The work in one turn besides locking, in steps of work(). */
 struct load {
 	unsigned int inside;
 	unsigned int outside;

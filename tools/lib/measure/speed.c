@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* How fast a lock is, alone and in a crowd, and whether it protects anything. */
-#include "stage.h"
-#include "trials.h"
+/* How fast a lock is with and without contention, and whether it loses updates. */
+#include "trial.h"
 
-/* Turns between looks at the clock. */
+/* Turns between reads of the clock. */
 #define ALONE_BATCH 20000
-#define CROWD_BATCH 256
+#define CONTENDED_BATCH 256
 
 struct alone {
-	struct stage stage;
+	struct trial trial;
 	uint64_t fastest_batch;
 };
 
-struct crowd {
-	struct stage stage;
+struct contended {
+	struct trial trial;
 	struct load load;
 	uint64_t updates;
 };
@@ -21,54 +20,54 @@ struct crowd {
 static void cycle_alone(void *shared, unsigned int index)
 {
 	struct alone *alone = shared;
-	struct stage *stage = &alone->stage;
+	struct trial *trial = &alone->trial;
 	uint64_t start, end;
 
 	do {
 		start = now();
-		stage->kind->cycle(stage->guarded.lock, ALONE_BATCH);
+		trial->kind->cycle(trial->guarded.lock, ALONE_BATCH);
 		end = now();
 		if (end - start < alone->fastest_batch)
 			alone->fastest_batch = end - start;
-	} while (end < stage->deadline);
+	} while (end < trial->deadline);
 }
 
 double try_alone(const struct lock_kind *kind, uint64_t duration)
 {
-	struct alone alone = { .stage = STAGE(kind, duration), .fastest_batch = UINT64_MAX };
+	struct alone alone = { .trial = TRIAL(kind, duration), .fastest_batch = UINT64_MAX };
 
-	stage_run(&alone.stage, 1, cycle_alone);
+	trial_run(&alone.trial, 1, cycle_alone);
 	return (double)alone.fastest_batch / ALONE_BATCH;
 }
 
-static void count_in_crowd(void *shared, unsigned int index)
+static void count_contended(void *shared, unsigned int index)
 {
-	struct crowd *crowd = shared;
-	struct stage *stage = &crowd->stage;
+	struct contended *contended = shared;
+	struct trial *trial = &contended->trial;
 	uint64_t updates = 0;
 
 	do {
-		stage->kind->count(&stage->guarded, crowd->load, CROWD_BATCH);
-		updates += CROWD_BATCH;
-	} while (now() < stage->deadline);
+		trial->kind->count(&trial->guarded, contended->load, CONTENDED_BATCH);
+		updates += CONTENDED_BATCH;
+	} while (now() < trial->deadline);
 
-	__atomic_add_fetch(&crowd->updates, updates, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&contended->updates, updates, __ATOMIC_RELAXED);
 }
 
-struct crowd_result try_crowd(const struct lock_kind *kind, unsigned int tasks, struct load load,
-			      uint64_t duration)
+struct contended_result try_contended(const struct lock_kind *kind, unsigned int tasks,
+				      struct load load, uint64_t duration)
 {
-	struct crowd crowd = { .stage = STAGE(kind, duration), .load = load };
+	struct contended contended = { .trial = TRIAL(kind, duration), .load = load };
 	double elapsed, cpu_time;
 
-	stage_run(&crowd.stage, tasks, count_in_crowd);
-	elapsed = now() - crowd.stage.start;
-	cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID) - crowd.stage.start_cpu_time;
+	trial_run(&contended.trial, tasks, count_contended);
+	elapsed = now() - contended.trial.start;
+	cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID) - contended.trial.start_cpu_time;
 
-	return (struct crowd_result){
-		.updates = crowd.updates,
-		.lost_updates = crowd.updates - crowd.stage.guarded.counter,
-		.updates_per_second = crowd.updates / elapsed * SECOND,
+	return (struct contended_result){
+		.updates = contended.updates,
+		.lost_updates = contended.updates - contended.trial.guarded.counter,
+		.updates_per_second = contended.updates / elapsed * SECOND,
 		.busy_cpus = cpu_time / elapsed,
 	};
 }

@@ -3,9 +3,10 @@
 #include <error.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <tutex.h>
 #include <unistd.h>
 
-#include "clock.h"
+#include "../clock.h"
 #include "tasks.h"
 
 struct thread {
@@ -94,7 +95,7 @@ static void yield_thread(void)
 }
 
 /* A batch thread gets its fair share of the CPU, but waking does not make it preempt another. */
-static void stand_behind(void)
+static void avoid_preempting(void)
 {
 	const struct sched_param no_priority = { 0 };
 
@@ -103,4 +104,42 @@ static void stand_behind(void)
 	sched_setscheduler(0, SCHED_BATCH, &no_priority);
 }
 
-const struct tasks thread_tasks = { run_threads, sleep_thread, yield_thread, stand_behind };
+const struct tasks thread_tasks = { run_threads, sleep_thread, yield_thread, avoid_preempting };
+
+/* Fibers */
+
+struct group {
+	task_body_t *body;
+	void *shared;
+	unsigned int workers;
+	unsigned int arrived;
+};
+
+/* The first fibers each occupy a worker until all workers have one, and pin them to CPUs. */
+static void *fiber_main(void *argument)
+{
+	struct group *group = argument;
+	unsigned int index = __atomic_fetch_add(&group->arrived, 1, __ATOMIC_RELAXED);
+
+	if (index < group->workers) {
+		pin_thread(index);
+		while (__atomic_load_n(&group->arrived, __ATOMIC_RELAXED) < group->workers)
+			sched_yield();
+	}
+	group->body(group->shared, index);
+	return NULL;
+}
+
+static void run_fibers(unsigned int count, task_body_t *body, void *shared)
+{
+	struct group group = { body, shared, count < usable_cpus() ? count : usable_cpus(), 0 };
+	int err = tutex_fiber_start_workers(group.workers, 0);
+
+	for (unsigned int i = 0; !err && i < count; i++)
+		err = tutex_fiber_spawn(NULL, NULL, fiber_main, &group);
+	if (err)
+		error(EXIT_FAILURE, -err, "cannot start %u fibers", count);
+	tutex_fiber_stop_workers();
+}
+
+const struct tasks fiber_tasks = { run_fibers, tutex_fiber_sleep, tutex_fiber_yield, NULL };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What a trial runs on. Its tasks are threads, unless the lock is made for something else. */
+/* The tasks that a trial runs: threads, or fibers. */
 #ifndef MEASURE_TASKS_H
 #define MEASURE_TASKS_H
 
@@ -14,7 +14,7 @@ struct tasks {
 	void (*sleep)(uint64_t ns);
 	void (*yield)(void);
 	/* Optional: share the first task's CPU from now on, and never preempt it on waking. */
-	void (*stand_behind)(void);
+	void (*avoid_preempting)(void);
 };
 
 /* Pinned to the CPUs in turn, since a trial is over before the scheduler would spread them. */
@@ -23,7 +23,7 @@ extern const struct tasks thread_tasks;
 /* Fibers, on a worker for each CPU. */
 extern const struct tasks fiber_tasks;
 
-/* Keep the calling thread on one CPU: the @index-th, counting round. */
+/* Pin the calling thread to the @index-th usable CPU, modulo their number. */
 void pin_thread(unsigned int index);
 
 /* How many CPUs this process may use. */

@@ -1,18 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/*
- * What one wait costs. An owner and a waiter move in step, so that the wait
- * happens every time instead of by luck.
- */
+/* The cost of one wait. An owner and a waiter run in lockstep, so that every turn has a wait. */
 #include <math.h>
 
-#include "stage.h"
-#include "tally.h"
-#include "trials.h"
+#include "trial.h"
 
 /* Under a microsecond: less than a sleep costs, yet time enough for the waiter to begin one. */
 #define SHORT_HOLD_STEPS 2000
 
-#define NAP (5 * MILLISECOND)
+#define BRIEF_SLEEP (5 * MILLISECOND)
 
 enum {
 	OWNER,
@@ -26,10 +21,10 @@ enum step {
 	OVER
 };
 
-struct duet {
-	struct stage stage;
-	enum step step APART;
-	bool share_cpu APART;
+struct pair {
+	struct trial trial;
+	enum step step CACHE_ALIGNED;
+	bool share_cpu CACHE_ALIGNED;
 	uint64_t (*count_entries)(void);
 	uint64_t entries[2]; /* by task */
 	double cpu_share;
@@ -37,46 +32,46 @@ struct duet {
 };
 
 /* Wait for the other task to move on from @step. */
-static enum step await_move(struct duet *duet, enum step step)
+static enum step await_change(struct pair *pair, enum step step)
 {
-	while (observe(duet->step) == step) {
-		if (duet->share_cpu)
-			duet->stage.kind->tasks->yield();
+	while (load_acquire(pair->step) == step) {
+		if (pair->share_cpu)
+			pair->trial.kind->tasks->yield();
 	}
-	return observe(duet->step);
+	return load_acquire(pair->step);
 }
 
-static void hold_long(struct duet *duet)
+static void hold_long(struct pair *pair)
 {
-	const struct tasks *tasks = duet->stage.kind->tasks;
+	const struct tasks *tasks = pair->trial.kind->tasks;
 
-	stage_lock(&duet->stage);
-	publish(duet->step, HELD);
-	while (observe(duet->step) == HELD)
-		tasks->sleep(NAP);
-	tasks->sleep(duet->stage.duration);
-	stage_unlock(&duet->stage);
+	trial_lock(&pair->trial);
+	store_release(pair->step, HELD);
+	while (load_acquire(pair->step) == HELD)
+		tasks->sleep(BRIEF_SLEEP);
+	tasks->sleep(pair->trial.duration);
+	trial_unlock(&pair->trial);
 }
 
-/* By the whole process's CPU time, since a task need not have a thread to itself. */
-static void wait_long(struct duet *duet)
+/* Uses the whole process's CPU time, since a fiber has no thread of its own. */
+static void wait_long(struct pair *pair)
 {
 	uint64_t start, cpu_time;
 
-	/* One nap more, so that the owner is asleep and what it has used is accounted for. */
-	await_move(duet, FREE);
-	duet->stage.kind->tasks->sleep(NAP);
+	/* Sleep once more, so that the owner is asleep and its CPU time has been accounted. */
+	await_change(pair, FREE);
+	pair->trial.kind->tasks->sleep(BRIEF_SLEEP);
 
 	start = now();
 	cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID);
-	publish(duet->step, ASKED);
-	stage_lock(&duet->stage);
+	store_release(pair->step, ASKED);
+	trial_lock(&pair->trial);
 	cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID) - cpu_time;
-	duet->cpu_share = (double)cpu_time / (now() - start);
-	stage_unlock(&duet->stage);
+	pair->cpu_share = (double)cpu_time / (now() - start);
+	trial_unlock(&pair->trial);
 }
 
-static void play_long_wait(void *shared, unsigned int role)
+static void long_wait_task(void *shared, unsigned int role)
 {
 	if (role == OWNER)
 		hold_long(shared);
@@ -86,88 +81,88 @@ static void play_long_wait(void *shared, unsigned int role)
 
 double try_long_wait(const struct lock_kind *kind, uint64_t duration)
 {
-	struct duet duet = { .stage = STAGE(kind, duration), .share_cpu = true };
+	struct pair pair = { .trial = TRIAL(kind, duration), .share_cpu = true };
 
-	stage_run(&duet.stage, 2, play_long_wait);
-	return duet.cpu_share;
+	trial_run(&pair.trial, 2, long_wait_task);
+	return pair.cpu_share;
 }
 
-static void hold_briefly(struct duet *duet)
+static void hold_briefly(struct pair *pair)
 {
 	do {
-		stage_lock(&duet->stage);
-		publish(duet->step, HELD);
-		await_move(duet, HELD);
+		trial_lock(&pair->trial);
+		store_release(pair->step, HELD);
+		await_change(pair, HELD);
 		work(SHORT_HOLD_STEPS);
-		stage_unlock(&duet->stage);
-	} while (await_move(duet, ASKED) != OVER);
+		trial_unlock(&pair->trial);
+	} while (await_change(pair, ASKED) != OVER);
 }
 
-static void wait_briefly(struct duet *duet)
+static void wait_briefly(struct pair *pair)
 {
 	bool more = true;
 
 	while (more) {
 		uint64_t start, end;
 
-		await_move(duet, FREE);
+		await_change(pair, FREE);
 		start = now();
-		publish(duet->step, ASKED);
-		stage_lock(&duet->stage);
-		stage_unlock(&duet->stage);
+		store_release(pair->step, ASKED);
+		trial_lock(&pair->trial);
+		trial_unlock(&pair->trial);
 		end = now();
 
-		more = samples_add(&duet->times, end - start) && end < duet->stage.deadline;
-		publish(duet->step, more ? FREE : OVER);
+		more = samples_add(&pair->times, end - start) && end < pair->trial.deadline;
+		store_release(pair->step, more ? FREE : OVER);
 	}
 }
 
-static void play_short_waits(void *shared, unsigned int role)
+static void short_wait_task(void *shared, unsigned int role)
 {
-	struct duet *duet = shared;
-	uint64_t before = duet->count_entries ? duet->count_entries() : 0;
+	struct pair *pair = shared;
+	uint64_t before = pair->count_entries ? pair->count_entries() : 0;
 
 	if (role == OWNER)
-		hold_briefly(duet);
+		hold_briefly(pair);
 	else
-		wait_briefly(duet);
+		wait_briefly(pair);
 
-	if (duet->count_entries)
-		duet->entries[role] = duet->count_entries() - before;
+	if (pair->count_entries)
+		pair->entries[role] = pair->count_entries() - before;
 }
 
 static void run_short_waits(void *shared)
 {
-	struct duet *duet = shared;
+	struct pair *pair = shared;
 
-	duet->share_cpu = usable_cpus() == 1;
-	stage_run(&duet->stage, 2, play_short_waits);
+	pair->share_cpu = usable_cpus() == 1;
+	trial_run(&pair->trial, 2, short_wait_task);
 }
 
-/* A run of its own, since the tally spoils the times. */
-static double tally_short_waits(const struct lock_kind *kind, uint64_t duration)
+/* A separate run, since counting makes the calls slow. */
+static double count_short_wait_syscalls(const struct lock_kind *kind, uint64_t duration)
 {
-	struct duet duet = { .stage = STAGE(kind, duration), .count_entries = tally };
+	struct pair pair = { .trial = TRIAL(kind, duration), .count_entries = syscall_count };
 
-	if (!with_tally(run_short_waits, &duet))
+	if (!with_syscall_count(run_short_waits, &pair))
 		return NAN;
 
-	/* The tally is of all threads, and the owner's part spans every wait. */
-	return (double)duet.entries[OWNER] / duet.times.count;
+	/* The count covers all threads, and the owner is running during every wait. */
+	return (double)pair.entries[OWNER] / pair.times.count;
 }
 
 struct short_wait_result try_short_wait(const struct lock_kind *kind, uint64_t duration)
 {
-	struct duet duet = { .stage = STAGE(kind, duration),
+	struct pair pair = { .trial = TRIAL(kind, duration),
 			     .count_entries = kind->kernel_entries };
 	struct short_wait_result result;
 
-	run_short_waits(&duet);
-	result.time = samples_percentile(&duet.times, 50);
+	run_short_waits(&pair);
+	result.time = samples_percentile(&pair.times, 50);
 	if (kind->kernel_entries)
-		result.kernel_entries = (double)(duet.entries[OWNER] + duet.entries[WAITER]) /
-					duet.times.count;
+		result.kernel_entries = (double)(pair.entries[OWNER] + pair.entries[WAITER]) /
+					pair.times.count;
 	else
-		result.kernel_entries = tally_short_waits(kind, duration);
+		result.kernel_entries = count_short_wait_syscalls(kind, duration);
 	return result;
 }

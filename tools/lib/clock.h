@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-#ifndef MEASURE_CLOCK_H
-#define MEASURE_CLOCK_H
+#ifndef TOOLS_LIB_CLOCK_H
+#define TOOLS_LIB_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>
@@ -23,4 +23,4 @@ static inline uint64_t now(void)
 	return read_clock(CLOCK_MONOTONIC);
 }
 
-#endif /* MEASURE_CLOCK_H */
+#endif /* TOOLS_LIB_CLOCK_H */

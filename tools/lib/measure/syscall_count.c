@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A seccomp filter stops each call and tells the clerk, who counts it and lets it go on. */
+/*
+ * Count the kernel entries of a lock that keeps no count. glibc's are inline instructions, which
+ * no wrapper sees. So a seccomp filter stops each call and notifies a supervisor thread, which
+ * counts the call and lets it continue.
+ */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -11,26 +15,25 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "tally.h"
-#include "tasks.h"
+#include "trial.h"
 
 #define NO_LISTENER_YET (-2)
-#define CLERK_PATIENCE_MS 5
+#define POLL_MS 5
 
 struct job {
 	void (*function)(void *argument);
 	void *argument;
-	int listener; /* -1 if there is none to be had */
+	int listener; /* -1 if the filter could not be installed */
 };
 
 static uint64_t calls;
 
-uint64_t tally(void)
+uint64_t syscall_count(void)
 {
 	return __atomic_load_n(&calls, __ATOMIC_RELAXED);
 }
 
-/* It binds this thread and its offspring for good. Returns the descriptor to listen on, or -1. */
+/* It applies for ever to this thread and those that it starts. Returns the listener, or -1. */
 static int install_filter(void)
 {
 	struct sock_filter code[] = {
@@ -45,7 +48,7 @@ static int install_filter(void)
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 		return -1;
 
-	/* The second flag does nothing, but a kernel too old to let a call go on refuses it. */
+	/* The second flag has no effect, but a kernel too old to continue a call rejects it. */
 	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
 		       SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_TSYNC_ESRCH, &filter);
 }
@@ -67,7 +70,7 @@ static void count_next_call(int listener)
 	struct pollfd ready = { .fd = listener, .events = POLLIN };
 	struct seccomp_notif call = { 0 };
 
-	poll(&ready, 1, CLERK_PATIENCE_MS);
+	poll(&ready, 1, POLL_MS);
 	if (!(ready.revents & POLLIN) || ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call))
 		return;
 
@@ -76,12 +79,12 @@ static void count_next_call(int listener)
 	TEMP_FAILURE_RETRY(ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer));
 }
 
-bool with_tally(void (*function)(void *), void *argument)
+bool with_syscall_count(void (*function)(void *), void *argument)
 {
 	struct job job = { function, argument, NO_LISTENER_YET };
 	pthread_t thread = start_thread(run_filtered, &job);
 
-	/* No sleeping: the call that would wake us could not get past the filter. */
+	/* Do not sleep: the filter would stop the call that wakes us. */
 	while (__atomic_load_n(&job.listener, __ATOMIC_ACQUIRE) == NO_LISTENER_YET)
 		sched_yield();
 

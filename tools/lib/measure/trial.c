@@ -2,8 +2,7 @@
 #include <error.h>
 #include <stdlib.h>
 
-#include "clock.h"
-#include "stage.h"
+#include "trial.h"
 
 #ifndef HANG_SECONDS
 #define HANG_SECONDS 30
@@ -15,30 +14,30 @@ __attribute__((noinline, aligned(64))) void work(unsigned int steps)
 		__asm__ volatile("" : "+r"(i));
 }
 
-static void enter(void *shared, unsigned int index)
+static void start_task(void *shared, unsigned int index)
 {
-	struct stage *stage = shared;
+	struct trial *trial = shared;
 
-	if (__atomic_add_fetch(&stage->arrived, 1, __ATOMIC_RELAXED) == stage->tasks) {
-		stage->start_cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID);
-		stage->start = now();
-		publish(stage->deadline, stage->start + stage->duration);
+	if (__atomic_add_fetch(&trial->arrived, 1, __ATOMIC_RELAXED) == trial->tasks) {
+		trial->start_cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+		trial->start = now();
+		store_release(trial->deadline, trial->start + trial->duration);
 	}
-	while (!observe(stage->deadline))
-		stage->kind->tasks->yield();
+	while (!load_acquire(trial->deadline))
+		trial->kind->tasks->yield();
 
-	stage->body(stage, index);
+	trial->body(trial, index);
 }
 
 static void *run_tasks(void *argument)
 {
-	struct stage *stage = argument;
+	struct trial *trial = argument;
 
-	stage->kind->tasks->run(stage->tasks, enter, stage);
+	trial->kind->tasks->run(trial->tasks, start_task, trial);
 	return NULL;
 }
 
-/* A second at a time, so that a spell stopped by Ctrl-Z counts for one at most. */
+/* Wait a second at a time, so that a pause by Ctrl-Z counts as one second at most. */
 static bool join_within(pthread_t thread, unsigned int seconds)
 {
 	while (seconds--) {
@@ -52,17 +51,17 @@ static bool join_within(pthread_t thread, unsigned int seconds)
 	return false;
 }
 
-/* No task runs on the main thread. So glibc, which skips its atomics in a lone thread, cannot. */
-void stage_run(struct stage *stage, unsigned int tasks, task_body_t *body)
+/* No task runs on the main thread, since glibc skips its atomics in a single-threaded process. */
+void trial_run(struct trial *trial, unsigned int tasks, task_body_t *body)
 {
-	stage->tasks = tasks;
-	stage->body = body;
-	if (stage->kind->init)
-		stage->kind->init(stage->guarded.lock);
+	trial->tasks = tasks;
+	trial->body = body;
+	if (trial->kind->init)
+		trial->kind->init(trial->guarded.lock);
 
-	if (!join_within(start_thread(run_tasks, stage), stage->duration / SECOND + HANG_SECONDS))
+	if (!join_within(start_thread(run_tasks, trial), trial->duration / SECOND + HANG_SECONDS))
 		error(EXIT_FAILURE, 0, "the %s lock is stuck after %d s: was a wakeup lost?",
-		      stage->kind->name, HANG_SECONDS);
+		      trial->kind->name, HANG_SECONDS);
 }
 
 static int compare_samples(const void *a, const void *b)
