@@ -60,7 +60,7 @@ static void print_json(const struct tutex_stats *stats)
 static int stats_main(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
-		{ .name = "json", .key = OPTION_JSON, .doc = "Print one JSON object" },
+		{ "json", OPTION_JSON, .doc = "Print one JSON object" },
 		{ 0 },
 	};
 	static const struct argp argp = {

@@ -55,10 +55,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static struct options parse_options(int argc, char **argv)
 {
 	static const struct argp_option known[] = {
-		{ .name = "json", .key = OPTION_JSON, .doc = "Print JSON instead of the table" },
-		{ .name = "threads",
-		  .key = OPTION_THREADS,
-		  .arg = "N",
+		{ "json", OPTION_JSON, .doc = "Print JSON instead of the table" },
+		{ "threads", OPTION_THREADS, "N",
 		  .doc = "How many threads contend, from " TEXT(THREADS_MIN) " to " TEXT(
 			  THREADS_MAX) " (default: " TEXT(THREADS_DEFAULT) ")" },
 		{ 0 },

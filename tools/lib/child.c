@@ -31,8 +31,7 @@ static void block_reported_signals(void)
 	blocked = reported;
 	sigaddset(&blocked, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &blocked, &original_mask);
-	original_sigchld = signal(SIGCHLD,
-				  SIG_DFL); /* if it is ignored, children leave no status */
+	original_sigchld = signal(SIGCHLD, SIG_DFL); /* if ignored, waitpid() gets no status */
 	are_blocked = true;
 }
 

@@ -22,18 +22,23 @@ char *text(const char *format, ...)
 
 char *text_of_file(const char *path, size_t limit, size_t *size)
 {
-	FILE *file = fopen(path, "re");
-	char *contents = file ? calloc(1, limit + 1) : NULL;
-	size_t got = contents ? fread(contents, 1, limit, file) : 0;
+	FILE *file = fopen(path, "re"), *copy;
+	char *contents;
+	size_t length;
+	int byte;
 
-	if (contents && ferror(file)) {
+	if (!file)
+		return NULL;
+	copy = need_memory(open_memstream(&contents, size ?: &length));
+	while (limit-- && (byte = getc(file)) != EOF)
+		putc(byte, copy);
+	need_memory(fclose(copy) ? NULL : contents);
+
+	if (ferror(file)) {
 		free(contents);
 		contents = NULL;
 	}
-	if (file)
-		fclose(file);
-	if (size)
-		*size = got;
+	fclose(file);
 	return contents;
 }
 

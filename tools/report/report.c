@@ -50,10 +50,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static int report_main(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
-		{ .name = "output", .key = 'o', .arg = "PAGE", .doc = "The HTML file to write" },
-		{ .name = "d3",
-		  .key = OPTION_D3,
-		  .arg = "SCRIPT",
+		{ "output", 'o', "PAGE", .doc = "The HTML file to write" },
+		{ "d3", OPTION_D3, "SCRIPT",
 		  .doc = "Version 5 of d3, for the page to draw with (" DEBIAN_D3 ")" },
 		{ 0 },
 	};

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* tutex run: somebody else's program, with its waiting done by tutex. */
+/* tutex run: run an unmodified program with its futexes and locks on tutex. */
 #include <stdlib.h>
 
 #include "../lib/command.h"
@@ -45,15 +45,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static int run_main(int argc, char **argv)
 {
 	static const struct argp_option known[] = {
-		{ .name = "lock",
-		  .key = OPTION_LOCK,
-		  .arg = "RUNG",
+		{ "lock", OPTION_LOCK, "RUNG",
 		  .doc = "The lock under every pthread mutex: spin, futex, hybrid or mutex (the default)" },
-		{ .name = "summary",
-		  .key = OPTION_SUMMARY,
+		{ "summary", OPTION_SUMMARY,
 		  .doc = "At the end, print what went to the module and what went to Linux" },
-		{ .name = "own-files",
-		  .key = OPTION_OWN_FILES,
+		{ "own-files", OPTION_OWN_FILES,
 		  .doc = "Promise that only programs under 'tutex run' use the locks in shared files, so that tutex can take those too" },
 		{ 0 },
 	};
@@ -74,7 +70,7 @@ static int run_main(int argc, char **argv)
 	backend = command_backend();
 	run_add_preload(options.program[0]);
 
-	/* The whole family must agree on the backend, even if the device comes or goes. */
+	/* All descendants must use the same backend, even if the module is loaded or removed. */
 	child_setenv("TUTEX_BACKEND", backend);
 	child_setenv(ENV_LOCK, options.lock);
 	if (options.own_files)
@@ -82,7 +78,7 @@ static int run_main(int argc, char **argv)
 	if (!options.summary)
 		return child_exec(options.program);
 
-	tally = run_share_tally();
+	tally = run_share_counters();
 	status = child_run_foreground(options.program);
 	run_print_summary(tally, backend, options.lock);
 	child_exit_as(status);

@@ -9,7 +9,7 @@
 void run_add_preload(const char *name);
 
 /* summary.c */
-const struct tally *run_share_tally(void);
+const struct tally *run_share_counters(void);
 void run_print_summary(const struct tally *tally, const char *backend, const char *lock);
 
 #endif /* TOOLS_RUN_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* --summary: counters in memory that the whole family of processes maps. */
+/* --summary: counters in memory that the program and all its descendants map. */
 #include <errno.h>
 #include <error.h>
 #include <inttypes.h>
@@ -8,7 +8,7 @@
 #include "../lib/channel.h"
 #include "run.h"
 
-const struct tally *run_share_tally(void)
+const struct tally *run_share_counters(void)
 {
 	const struct tally *tally = channel_create(ENV_TALLY, TALLY_MEMFD, sizeof(*tally));
 

@@ -51,10 +51,8 @@ static void print_once(struct sample *sample, long delay_ms)
 static int top_main(int argc, char **argv)
 {
 	static const struct argp_option known[] = {
-		{ .name = "once", .key = OPTION_ONCE, .doc = "Print it all once, as plain text" },
-		{ .name = "delay",
-		  .key = OPTION_DELAY,
-		  .arg = "MS",
+		{ "once", OPTION_ONCE, .doc = "Print it all once, as plain text" },
+		{ "delay", OPTION_DELAY, "MS",
 		  .doc = "Time between refreshes, over which rates are taken (default 1000)" },
 		{ 0 },
 	};
