@@ -95,7 +95,7 @@ static struct lock_waiters *find_waiters(struct bucket *bucket, const void *lock
 	return NULL;
 }
 
-static bool jois_counted(const void *lock)
+static bool add_waiter(const void *lock, uint64_t since_ns)
 {
 	struct bucket *bucket = bucket_of(lock);
 	struct lock_waiters *waiters;
@@ -106,6 +106,10 @@ static bool jois_counted(const void *lock)
 		waiters->lock = lock;
 		__atomic_fetch_add(&bucket->used, 1, __ATOMIC_RELAXED);
 	}
+
+	/* The wait began earlier, and taking the bucket's lock may have been slow. */
+	if (waiters)
+		waiters->uncharged_ns += waiters->counted_to_ns - since_ns;
 	tutex_observer_unlock(&bucket->lock);
 
 	if (!waiters)
@@ -187,7 +191,7 @@ static void on_contend(struct open_wait *wait, const struct tutex_event *event)
 {
 	end_wait(wait, event, 0);
 	begin_wait(wait, event);
-	wait->is_counted = jois_counted(event->object);
+	wait->is_counted = add_waiter(event->object, wait->since_ns);
 	__atomic_fetch_add(&store->open_waits, 1, __ATOMIC_RELAXED);
 }
 
