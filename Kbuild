@@ -3,8 +3,10 @@ ccflags-y := -I$(src)/common -I$(src)/module
 
 obj-m := tutex.o
 tutex-y := common/treap.o
-tutex-y += $(addprefix module/, alias.o device.o hints.o inspect.o listing.o quota.o requeue.o \
-	sema.o sleeper.o snapshot.o stats.o table.o trace.o wait.o wake.o wake_op.o watch.o word.o)
+tutex-y += $(addprefix module/, device.o sema.o sleeper.o table.o wait.o wake.o word.o)
+tutex-y += $(addprefix module/ops/, hints.o ioctl.o quota.o requeue.o swap.o wait_any.o \
+	wake_many.o wake_op.o watch.o)
+tutex-y += $(addprefix module/debug/, alias.o inspect.o listing.o snapshot.o trace.o)
 
 GCOV_PROFILE := y
 

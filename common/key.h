@@ -7,7 +7,7 @@
 #include "tutex_abi.h"
 
 struct tutex_key {
-	__u64 space; /* an address space or a file; compared, never followed */
+	__u64 space; /* an address space or a file; compared, never dereferenced */
 	__u64 offset; /* in bytes */
 };
 
@@ -22,8 +22,8 @@ static inline bool tutex_key_less(const struct tutex_key *a, const struct tutex_
 }
 
 /*
- * Multiplication carries each bit upwards only, so the high half is folded
- * down between rounds. The result's top bits are its best.
+ * In a product, each bit affects only higher bits, so the high half is XORed
+ * into the low half between rounds. The result's top bits are the best mixed.
  */
 static inline __u32 tutex_key_hash(const struct tutex_key *key, __u64 seed)
 {

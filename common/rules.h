@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * Which arguments are well formed. The module and the library's futex(2)
- * backend both ask here, so they refuse the same calls.
+ * backend both use these, so they refuse the same calls.
  */
 #ifndef TUTEX_RULES_H
 #define TUTEX_RULES_H
@@ -98,9 +98,9 @@ static inline bool tutex_acquire_valid(const struct tutex_acquire_args *args)
 
 static inline bool tutex_release_valid(const struct tutex_word_args *args)
 {
-	__u32 manner = args->flags & ~TUTEX_SHARED;
+	__u32 mode = args->flags & ~TUTEX_SHARED;
 
-	return (!manner || manner == TUTEX_HANDOFF || manner == TUTEX_POSTED) && !args->pad;
+	return (!mode || mode == TUTEX_HANDOFF || mode == TUTEX_POSTED) && !args->pad;
 }
 
 static inline bool tutex_waiters_valid(const struct tutex_word_args *args)

@@ -22,7 +22,7 @@ static struct tutex_treap_node **find_link(struct tutex_treap *treap, const stru
 	return link;
 }
 
-/* Share @tree out between @node's children: smaller keys left, larger ones right. */
+/* Split @tree between @node's children: smaller keys left, larger ones right. */
 static void split_under(struct tutex_treap_node *node, struct tutex_treap_node *tree)
 {
 	struct tutex_treap_node **smaller = &node->left;
@@ -43,7 +43,7 @@ static void split_under(struct tutex_treap_node *node, struct tutex_treap_node *
 	*larger = NULL;
 }
 
-/* Zip two trees together at @link, by priority. Every key in @smaller is below all in @larger. */
+/* Merge two trees at @link, by priority. Every key in @smaller is below all in @larger. */
 static void merge_at(struct tutex_treap_node **link, struct tutex_treap_node *smaller,
 		     struct tutex_treap_node *larger)
 {
@@ -76,16 +76,16 @@ static void add_key(struct tutex_treap *treap, struct tutex_treap_node *node, __
 	*link = node;
 }
 
-/* Make @heir, of the same ring, the first waiter: it takes over the place in the tree. */
-static void replace_first(struct tutex_treap_node **link, struct tutex_treap_node *heir)
+/* Make @successor, of the same ring, the first waiter: it takes that place in the tree. */
+static void replace_first(struct tutex_treap_node **link, struct tutex_treap_node *successor)
 {
 	const struct tutex_treap_node *first = *link;
 
-	heir->left = first->left;
-	heir->right = first->right;
-	heir->priority = first->priority;
-	heir->length = first->length;
-	*link = heir;
+	successor->left = first->left;
+	successor->right = first->right;
+	successor->priority = first->priority;
+	successor->length = first->length;
+	*link = successor;
 }
 
 void tutex_treap_push(struct tutex_treap *treap, struct tutex_treap_node *node, bool lifo,

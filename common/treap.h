@@ -4,8 +4,8 @@
  *
  * The first waiter on each key is a node of a treap: a search tree by key that
  * is also a heap by a pseudo-random priority, which keeps it about log n deep.
- * The other waiters on that key stand in a ring behind it. So the cost of an
- * operation depends on how many keys there are, never on how long a queue is.
+ * The other waiters on that key follow it in a ring (a circular list). So an
+ * operation's cost depends on the number of keys, never on a queue's length.
  *
  *                [key 20] - w - w - w
  *                /      \

@@ -2,8 +2,8 @@
 /*
  * The ioctls of /dev/tutex. docs/ioctl.md gives each one's contract and errors.
  *
- * Every field has a fixed width and an address travels as a __u64, so 32-bit
- * callers need no second path. Unknown flags and non-zero padding are refused,
+ * Every field has a fixed width and an address is passed as a __u64, so 32-bit
+ * callers need no conversion. Unknown flags and non-zero padding are refused,
  * which leaves them free for later use.
  */
 #ifndef TUTEX_ABI_H

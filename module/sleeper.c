@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <linux/hrtimer.h>
-#include <linux/poll.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <linux/time_namespace.h>
 
-#include "compat.h"
-#include "race.h"
+#include "hooks.h"
+#include "sched_flag.h"
 #include "sleeper.h"
 
-/* The caller's monotonic clock is the host's plus its time namespace's offset. */
-static ktime_t host_time(const struct tutex_deadline *deadline, u32 flags)
+/* Convert @deadline to the kernel's clock: the caller's time namespace may add an offset. */
+static ktime_t kernel_time(const struct tutex_deadline *deadline, u32 flags)
 {
 	struct timespec64 time = { .tv_sec = deadline->sec, .tv_nsec = deadline->nsec };
 	struct timespec64 offset = {};
@@ -24,99 +23,73 @@ static ktime_t host_time(const struct tutex_deadline *deadline, u32 flags)
 	return time.tv_sec < 0 ? 0 : timespec64_to_ktime(time);
 }
 
-/* Give up the CPU once. True if the deadline has passed. */
-static bool sleep_until(const struct tutex_deadline *deadline, u32 flags)
+/* Like schedule(), but with a timer set. True if the deadline has passed. */
+static bool schedule_until(const struct tutex_deadline *deadline, u32 flags)
 {
 	clockid_t clock = flags & TUTEX_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
-	ktime_t expires;
+	ktime_t expires = kernel_time(deadline, flags);
 
-	if (!(flags & TUTEX_TIMED)) {
-		schedule();
-		return false;
-	}
-
-	expires = host_time(deadline, flags);
 	return !schedule_hrtimeout_range_clock(&expires, current->timer_slack_ns, HRTIMER_MODE_ABS,
 					       clock);
 }
 
+/*
+ * Sleep until woken (0), the deadline (-ETIMEDOUT) or a signal (-ERESTART...).
+ * An error is not final: a waker can still win until tutex_sleeper_give_up().
+ * As in futex(2), SA_RESTART restarts only a call that has no deadline.
+ */
 int tutex_park(struct tutex_sleeper *sleeper, const struct tutex_deadline *deadline, u32 flags)
 {
 	int err = 0;
 
 	tutex_race_point(TUTEX_RACE_QUEUED);
 	while (!err) {
-		/* State first, test second: a wake in between makes us runnable again. */
+		/*
+		 * Mark the thread as sleeping, which includes a full barrier, and
+		 * only then test. If the wake comes after the test, it marks the
+		 * thread as running again, and schedule() does not put it to sleep.
+		 */
 		set_current_state(TASK_INTERRUPTIBLE | TASK_FREEZABLE);
 		if (tutex_sleeper_woken(sleeper))
 			break;
 
-		if (signal_pending(current)) {
-			/*
-			 * Deadlines are absolute, so the call can simply be made again.
-			 * As in futex(2), SA_RESTART does that only for an untimed one.
-			 */
+		if (signal_pending(current))
 			err = flags & TUTEX_TIMED ? -ERESTARTNOHAND : -ERESTARTSYS;
-		} else if (sleep_until(deadline, flags)) {
+		else if (!(flags & TUTEX_TIMED))
+			schedule();
+		else if (schedule_until(deadline, flags))
 			err = -ETIMEDOUT;
-		}
 	}
 	__set_current_state(TASK_RUNNING);
 	tutex_race_point(TUTEX_RACE_LEAVING);
 	return err;
 }
 
-static void unpark_task(struct tutex_sleeper *sleeper, enum tutex_placement placement)
+/* Wake a sleeper that the caller has claimed. */
+void tutex_unpark(struct tutex_sleeper *sleeper, enum tutex_placement placement)
 {
-	/* Once the sleeper is WOKEN, its stack and even its task may go at any moment. */
-	struct task_struct *task = get_task_struct(sleeper->task);
+	int wake_flags = placement == TUTEX_THIS_CPU ? TUTEX_WF_CURRENT_CPU : 0;
+	struct task_struct *task = sleeper->task;
 	struct wait_queue_entry entry = { .private = task };
-	int wake_flags = placement == TUTEX_ANY_CPU ? 0 : TUTEX_WF_CURRENT_CPU;
 
+	if (!task) {
+		sleeper->unpark(sleeper);
+		return;
+	}
+
+	/*
+	 * Once it is WOKEN, the thread may return and even exit. So hold its
+	 * task, and use a release store: no earlier access can move after it.
+	 */
+	get_task_struct(task);
 	atomic_set_release(&sleeper->state, TUTEX_WOKEN);
 
-	/* Of the exported ways to wake a task, only this one takes flags. */
+	/* This is wake_up_process() with flags, which no other exported function takes. */
 	default_wake_function(&entry, TASK_NORMAL, wake_flags, NULL);
 	put_task_struct(task);
 }
 
-static void unpark_pollers(struct tutex_sleeper *sleeper)
-{
-	wait_queue_head_t *pollers = sleeper->pollers;
-
-	spin_lock_irq(&pollers->lock);
-	atomic_set_release(&sleeper->state, TUTEX_WOKEN);
-	wake_up_locked_poll(pollers, EPOLLIN | EPOLLRDNORM);
-	spin_unlock_irq(&pollers->lock);
-}
-
-void tutex_unpark(struct tutex_sleeper *sleeper, enum tutex_placement placement)
-{
-	if (likely(sleeper->task))
-		unpark_task(sleeper, placement);
-	else
-		unpark_pollers(sleeper);
-}
-
-static void await_unpark_task(struct tutex_sleeper *sleeper)
-{
-	while (!tutex_sleeper_woken(sleeper)) {
-		set_current_state(TASK_UNINTERRUPTIBLE);
-		if (!tutex_sleeper_woken(sleeper))
-			schedule();
-		__set_current_state(TASK_RUNNING);
-	}
-}
-
-static void await_unpark_pollers(struct tutex_sleeper *sleeper)
-{
-	wait_event(*sleeper->pollers, tutex_sleeper_woken(sleeper));
-
-	/* The queue may be freed next, so see the waker out of it. */
-	spin_lock_irq(&sleeper->pollers->lock);
-	spin_unlock_irq(&sleeper->pollers->lock);
-}
-
+/* Stop the current thread's wait. False if a waker came first; the sleeper is then WOKEN. */
 bool tutex_sleeper_give_up(struct tutex_sleeper *sleeper)
 {
 	if (tutex_sleeper_waiting(sleeper) &&
@@ -125,9 +98,12 @@ bool tutex_sleeper_give_up(struct tutex_sleeper *sleeper)
 		return true;
 	}
 
-	if (likely(sleeper->task))
-		await_unpark_task(sleeper);
-	else
-		await_unpark_pollers(sleeper);
+	/* While it is CLAIMED, the waker still uses the sleeper. */
+	while (!tutex_sleeper_woken(sleeper)) {
+		set_current_state(TASK_UNINTERRUPTIBLE);
+		if (!tutex_sleeper_woken(sleeper))
+			schedule();
+		__set_current_state(TASK_RUNNING);
+	}
 	return false;
 }

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <linux/moduleparam.h>
 #include <linux/random.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "hints.h"
-#include "race.h"
+#include "hooks.h"
 #include "table.h"
-#include "trace.h"
 
 #define TABLE_BITS_MAX 20
 
@@ -37,38 +34,7 @@ int tutex_table_init(void)
 
 void tutex_table_exit(void)
 {
-	WARN_ON(tutex_table_waiters());
 	kvfree(tutex_table.buckets);
-}
-
-u64 tutex_table_waiters(void)
-{
-	u64 waiters = 0;
-
-	for (size_t i = 0; i < BIT(tutex_table.bits); i++) {
-		waiters += atomic_read(&tutex_table.buckets[i].waiters);
-		if (i % SZ_4K == 0)
-			cond_resched();
-	}
-	return waiters;
-}
-
-void tutex_table_visit(void (*visit)(struct tutex_waiter *first, void *data), void *data)
-{
-	for (size_t i = 0; i < BIT(tutex_table.bits); i++) {
-		struct tutex_bucket *bucket = &tutex_table.buckets[i];
-		bool occupied = atomic_read(&bucket->waiters);
-		struct tutex_waiter *first;
-
-		if (occupied) {
-			spin_lock(&bucket->lock);
-			hlist_for_each_entry(first, &bucket->chain, chain)
-				visit(first, data);
-			spin_unlock(&bucket->lock);
-		}
-		if (occupied || i % SZ_4K == 0)
-			cond_resched();
-	}
 }
 
 /* Queues */
@@ -96,10 +62,10 @@ static struct tutex_waiter *next_waiter(struct tutex_waiter *waiter)
 	return is_first(next) ? NULL : next;
 }
 
-/* Make @heir, of the same queue, its entry in the chain. */
-static void replace_first(struct tutex_waiter *first, struct tutex_waiter *heir)
+/* Make @successor, which is in the same queue, that queue's entry in the chain. */
+static void replace_first(struct tutex_waiter *first, struct tutex_waiter *successor)
 {
-	hlist_add_before(&heir->chain, &first->chain);
+	hlist_add_before(&successor->chain, &first->chain);
 	hlist_del_init(&first->chain);
 }
 
@@ -116,7 +82,7 @@ static void enqueue(struct tutex_bucket *bucket, struct tutex_waiter *waiter)
 	}
 	waiter->serial = bucket->next_serial++;
 
-	/* Pairs with tutex_table_remove(), which follows this pointer to find the lock. */
+	/* A release store: whoever reads this pointer also sees the stores above. */
 	smp_store_release(&waiter->bucket, bucket);
 }
 
@@ -134,10 +100,11 @@ static void dequeue(struct tutex_waiter *waiter)
 
 static void uncount(const struct tutex_waiter *waiter, struct tutex_bucket *bucket)
 {
-	tutex_hint_lower(&waiter->word.key, waiter->hint);
+	tutex_retract_waiter(&waiter->word.key, waiter->cookie);
 	tutex_bucket_leave(bucket);
 }
 
+/* Queue @waiter if its word holds the expected value; otherwise -EAGAIN. May sleep. */
 int tutex_table_add(struct tutex_waiter *waiter)
 {
 	struct tutex_bucket *bucket = tutex_bucket_of(&waiter->word.key);
@@ -148,63 +115,57 @@ int tutex_table_add(struct tutex_waiter *waiter)
 		tutex_race_point(TUTEX_RACE_COUNTED);
 
 		spin_lock(&bucket->lock);
-		waiter->hint = tutex_hint_raise(&waiter->word.key);
+		waiter->cookie = tutex_announce_waiter(&waiter->word.key);
 		err = tutex_word_compare(&waiter->word, waiter->expected);
 		if (err) {
 			uncount(waiter, bucket);
 		} else {
 			enqueue(bucket, waiter);
-			trace_tutex_wait(waiter->sleeper, &waiter->word, NULL, false);
+			tutex_report(TUTEX_FUTEX_QUEUED, waiter->sleeper, &waiter->word);
 		}
 		spin_unlock(&bucket->lock);
 	} while (tutex_word_retry(&waiter->word, TUTEX_READ, &err));
 	return err;
 }
 
+/* Take @waiter out. Its bucket must be locked. */
 void tutex_table_unlink(struct tutex_waiter *waiter)
 {
 	dequeue(waiter);
 	uncount(waiter, waiter->bucket);
 
-	/* Pairs with tutex_table_remove(), after which the waiter may be gone. */
+	/* A release store: our accesses end before the owner can see NULL and free the waiter. */
 	smp_store_release(&waiter->bucket, NULL);
 }
 
+/* Take @waiter out, unless a waker has done so already. */
 void tutex_table_remove(struct tutex_waiter *waiter)
 {
 	struct tutex_bucket *bucket;
 
-	/* Pairs with enqueue() and tutex_table_unlink(). */
+	/* An acquire load, to match the release stores in enqueue() and tutex_table_unlink(). */
 	while ((bucket = smp_load_acquire(&waiter->bucket))) {
 		tutex_race_point(TUTEX_RACE_UNLINKING);
 
-		/* Until we hold the lock, a requeue can move the waiter. Then look again. */
+		/* Until we hold the lock, the waiter can be unlinked or moved. So check again. */
 		spin_lock(&bucket->lock);
 		if (READ_ONCE(waiter->bucket) == bucket) {
-			trace_tutex_leave(waiter->sleeper, &waiter->word.key, false);
+			tutex_report(TUTEX_FUTEX_LEFT, waiter->sleeper, &waiter->word);
 			tutex_table_unlink(waiter);
 		}
 		spin_unlock(&bucket->lock);
 	}
 }
 
-void tutex_table_move(struct tutex_waiter *waiter, const struct tutex_word *target,
+/* Put @waiter last in the queue of @key, whose bucket is @to. Both buckets must be locked. */
+void tutex_table_move(struct tutex_waiter *waiter, const struct tutex_key *key,
 		      struct tutex_bucket *to)
 {
-	u64 hint;
-
-	/* Moving a waiter to where it is must not cost it its place. */
-	if (tutex_key_equal(&waiter->word.key, &target->key))
-		return;
-
-	trace_tutex_requeue(waiter->sleeper, &waiter->word.key, &target->key);
-	dequeue(waiter);
 	tutex_bucket_enter(to);
-	hint = tutex_hint_raise(&target->key);
+	dequeue(waiter);
 	uncount(waiter, waiter->bucket);
-
-	waiter->hint = hint;
-	tutex_word_rekey(&waiter->word, target);
+	waiter->word.key = *key;
+	waiter->cookie = tutex_announce_waiter(key);
 	enqueue(to, waiter);
 }
 
@@ -217,13 +178,13 @@ void tutex_walk_begin(struct tutex_walk *walk, const struct tutex_key *key,
 		.bucket = bucket,
 		.other = other,
 		.next = first_waiter(bucket, key),
-		.horizon = bucket->next_serial,
+		.end_serial = bucket->next_serial,
 	};
 }
 
 /*
- * Let others in. Any waiter may leave meanwhile, so the walk's place is kept
- * by a bookmark: a waiter with no sleeper, which other walks step over.
+ * Drop the locks for a moment. Any waiter may leave meanwhile, so a bookmark
+ * keeps the walk's place: a waiter with no sleeper, which other walks skip.
  */
 static noinline void walk_pause(struct tutex_walk *walk) __must_hold(&walk->bucket->lock)
 {
@@ -242,15 +203,10 @@ static noinline void walk_pause(struct tutex_walk *walk) __must_hold(&walk->buck
 	dequeue(&bookmark);
 }
 
-/* False for a bookmark, and for a waiter that is on its way out. */
-static bool is_waiting(const struct tutex_waiter *waiter)
-{
-	return waiter->sleeper && tutex_sleeper_waiting(waiter->sleeper);
-}
-
+/* The next waiter whose sleeper is still WAITING, or NULL. */
 struct tutex_waiter *tutex_walk_next(struct tutex_walk *walk)
 {
-	while (walk->next && walk->next->serial < walk->horizon) {
+	while (walk->next && walk->next->serial < walk->end_serial) {
 		struct tutex_waiter *waiter = walk->next;
 
 		if (unlikely(walk->steps++ == TUTEX_WALK_STRIDE)) {
@@ -260,56 +216,8 @@ struct tutex_waiter *tutex_walk_next(struct tutex_walk *walk)
 		}
 
 		walk->next = next_waiter(waiter);
-		if (is_waiting(waiter))
+		if (waiter->sleeper && tutex_sleeper_waiting(waiter->sleeper))
 			return waiter;
 	}
 	return NULL;
-}
-
-/* Inspection */
-
-unsigned int tutex_table_waiters_on(const struct tutex_key *key)
-{
-	struct tutex_bucket *bucket = tutex_bucket_of(key);
-	struct tutex_walk walk;
-	unsigned int waiters = 0;
-
-	spin_lock(&bucket->lock);
-	tutex_walk_begin(&walk, key, bucket, bucket);
-	while (tutex_walk_next(&walk))
-		waiters++;
-	spin_unlock(&bucket->lock);
-	return waiters;
-}
-
-/* False if the queue goes on. Bookmarks and leavers are not listed, but take their turn. */
-static bool list_queue(struct tutex_waiter *waiter, struct tutex_listing *listing)
-{
-	for (int i = 0; waiter && i < TUTEX_LISTED_PER_KEY; i++, waiter = next_waiter(waiter))
-		if (is_waiting(waiter) &&
-		    !tutex_list_waiter(listing, waiter->sleeper, &waiter->word))
-			break;
-	return !waiter;
-}
-
-void tutex_table_list(struct tutex_bucket *bucket, struct tutex_listing *listing)
-{
-	struct tutex_listed_key *key;
-	struct tutex_waiter *first;
-
-	spin_lock(&bucket->lock);
-	hlist_for_each_entry(first, &bucket->chain, chain) {
-		key = tutex_list_key(listing, &first->word.key, 0);
-		if (!key)
-			break;
-		key->uncounted = !list_queue(first, listing);
-	}
-	spin_unlock(&bucket->lock);
-
-	/* A walk can count a queue of any length, because it pauses. */
-	for (key = listing->keys; key < listing->keys + listing->n_keys; key++) {
-		key->waiters = key->listed;
-		if (key->uncounted)
-			key->waiters = max(key->listed, tutex_table_waiters_on(&key->key));
-	}
 }

@@ -9,14 +9,36 @@
  *                waiter
  *
  * The first waiter of a queue is itself the chain's entry. So the table
- * allocates nothing, and a crowd on one word never slows another.
+ * allocates nothing, and a long queue on one word never slows another.
+ *
+ * How a wakeup could be lost
+ * --------------------------
+ * A waiter sleeps if the word holds the value that it expects. A waker changes
+ * the word, and then wakes whoever is queued. With no lock, this could happen:
+ *
+ *     waiter                              waker
+ *     reads *word: as expected
+ *                                         *word = new
+ *                                         finds no waiter, and returns
+ *     enqueues, and sleeps for ever
+ *
+ * So the waiter compares and enqueues under the bucket's lock. Most wakes find
+ * nobody, so the waker skips that lock if the bucket's count of waiters is 0.
+ * That adds a second danger. A CPU, even an x86, may run a load while its
+ * earlier store is still in its store buffer, where no other CPU can see it:
+ *
+ *                                         *word = new, into the store buffer
+ *                                         reads waiters: 0, and returns
+ *     waiters++
+ *     reads *word: still as expected
+ *     enqueues, and sleeps for ever       the store becomes visible, too late
  *
  * Why no wakeup is lost
  * ---------------------
- * A waker that finds the bucket's count at zero leaves without the lock.
+ * smp_mb() is a full memory barrier: every CPU sees the loads and stores before
+ * it take effect before those after it. Each side has one:
  *
  *     waiter                              waker
- *     ------                              -----
  *     bucket->waiters++                   *word = new      (in user space)
  *     smp_mb()                (A)         smp_mb()                (B)
  *     lock(bucket)                        if (!bucket->waiters)
@@ -29,10 +51,8 @@
  * between, at least one of them sees the other's write. If the waiter sees the
  * new value, it does not sleep. If the waker sees the count, it takes the
  * lock: either after the waiter, and finds it queued, or before, and then the
- * waiter reads the new value. Without the barriers even x86 lets both reads
- * pass both writes, and the waiter sleeps for ever.
- *
- * The semaphore table has the same two barriers, around its nwait.
+ * waiter reads the new value. tutex_park() handles a wake that comes between
+ * the waiter's unlock and its sleep.
  */
 #ifndef TUTEX_TABLE_H
 #define TUTEX_TABLE_H
@@ -40,7 +60,6 @@
 #include <linux/list.h>
 #include <linux/spinlock.h>
 
-#include "listing.h"
 #include "sleeper.h"
 #include "word.h"
 
@@ -51,58 +70,29 @@ struct tutex_bucket {
 	u64 next_serial;
 } __aligned(32);
 
-/* One sleeper's place in the queue of one word. */
+/* One sleeper's place in the queue of one word. A sleeper may have several. */
 struct tutex_waiter {
 	struct tutex_sleeper *sleeper;
 	u64 expected;
-	u32 bitset;
-	unsigned int index; /* among the sleeper's waiters */
+	u32 bitset; /* a wake must have one of these bits */
+	unsigned int index; /* among the sleeper's waiters; a woken wait returns it */
 
-	/* While queued, these are guarded by the bucket's lock. A requeue changes them all. */
+	/* While queued, these are guarded by the bucket's lock. */
 	struct tutex_word word;
 	struct tutex_bucket *bucket; /* NULL when not queued */
-	struct hlist_node chain; /* hashed only in the first waiter of a queue */
-	struct list_head queue; /* a ring with no head */
+	struct hlist_node chain; /* in use only in the first waiter of a queue */
+	struct list_head queue; /* a circular list with no separate head */
 	u64 serial; /* the order of arrival in this bucket */
-	u64 hint; /* the receipt from tutex_hint_raise() */
+	u64 cookie; /* from tutex_announce_waiter() */
 };
-
-static inline void tutex_waiter_init(struct tutex_waiter *waiter, u64 expected, u32 bitset,
-				     unsigned int index)
-{
-	waiter->expected = expected;
-	waiter->bitset = bitset;
-	waiter->index = index;
-	waiter->bucket = NULL;
-}
-
-/* Set up the only waiter of a wait. On success, its word must be put afterwards. */
-static inline int tutex_waiter_get(struct tutex_waiter *waiter, const struct tutex_wait_args *args)
-{
-	tutex_waiter_init(waiter, args->expected, args->bitset, 0);
-	return tutex_word_get(&waiter->word, args->word, args->flags, TUTEX_READ);
-}
 
 struct tutex_table {
 	struct tutex_bucket *buckets;
 	unsigned int bits;
-	u64 seed; /* secret, so that nobody can aim words at one chain */
+	u64 seed; /* secret, so that nobody can choose words that collide */
 };
 
 extern struct tutex_table tutex_table;
-
-int tutex_table_init(void);
-void tutex_table_exit(void);
-
-/* How many waiters the whole table holds, and how many one queue. May sleep. */
-u64 tutex_table_waiters(void);
-unsigned int tutex_table_waiters_on(const struct tutex_key *key);
-
-/* Copy @bucket's chain into @listing, which is empty. May sleep. */
-void tutex_table_list(struct tutex_bucket *bucket, struct tutex_listing *listing);
-
-/* Call @visit, under the bucket's lock, with the first waiter of each queue. May sleep. */
-void tutex_table_visit(void (*visit)(struct tutex_waiter *first, void *data), void *data);
 
 static inline struct tutex_bucket *tutex_bucket_of(const struct tutex_key *key)
 {
@@ -111,11 +101,11 @@ static inline struct tutex_bucket *tutex_bucket_of(const struct tutex_key *key)
 	return &tutex_table.buckets[hash >> (32 - tutex_table.bits)];
 }
 
-/* Make wakers take the lock, until tutex_bucket_leave(). */
+/* Count a waiter, which makes wakers take the lock until tutex_bucket_leave(). */
 static inline void tutex_bucket_enter(struct tutex_bucket *bucket)
 {
 	atomic_inc(&bucket->waiters);
-	smp_mb__after_atomic(); /* (A) */
+	smp_mb__after_atomic(); /* (A): smp_mb(), on CPUs whose atomic_inc() is no barrier */
 }
 
 static inline void tutex_bucket_leave(struct tutex_bucket *bucket)
@@ -123,7 +113,7 @@ static inline void tutex_bucket_leave(struct tutex_bucket *bucket)
 	atomic_dec(&bucket->waiters);
 }
 
-/* Lock two buckets, which may be one. Always in address order, so that no two callers deadlock. */
+/* Lock two buckets, which may be the same. Address order prevents deadlock. */
 static inline void tutex_buckets_lock(struct tutex_bucket *a, struct tutex_bucket *b)
 	__acquires(&a->lock)
 {
@@ -146,32 +136,26 @@ static inline void tutex_buckets_unlock(struct tutex_bucket *a, struct tutex_buc
 	spin_unlock(&a->lock);
 }
 
-/* Queue @waiter if its word holds the expected value; otherwise -EAGAIN. May sleep. */
+int tutex_table_init(void);
+void tutex_table_exit(void);
 int tutex_table_add(struct tutex_waiter *waiter);
-
-/* Make sure that @waiter is out of the table, wherever requeues have taken it. */
-void tutex_table_remove(struct tutex_waiter *waiter);
-
-/* With the bucket locked: take @waiter out. */
 void tutex_table_unlink(struct tutex_waiter *waiter);
-
-/* With both buckets locked: put @waiter last in the queue of @target, whose bucket is @to. */
-void tutex_table_move(struct tutex_waiter *waiter, const struct tutex_word *target,
+void tutex_table_remove(struct tutex_waiter *waiter);
+void tutex_table_move(struct tutex_waiter *waiter, const struct tutex_key *key,
 		      struct tutex_bucket *to);
 
 /*
- * A walk visits the waiters that were on one key when it began, oldest first.
- * The caller may unlink or move the waiter in hand.
- *
- * User space decides how long a queue is, so every TUTEX_WALK_STRIDE waiters
- * the walk lets go of its locks and of the CPU.
+ * A walk is an iterator over the waiters that were on one key when it began,
+ * oldest first. The caller may unlink or move the current one. User space
+ * decides how long a queue is, so after every TUTEX_WALK_STRIDE waiters the
+ * walk drops its locks and lets other threads run.
  */
 #define TUTEX_WALK_STRIDE 1024
 
 struct tutex_walk {
 	struct tutex_bucket *bucket, *other; /* the locks held; they may be the same */
 	struct tutex_waiter *next;
-	u64 horizon; /* the first serial that came too late */
+	u64 end_serial; /* waiters from this serial on came after the walk began */
 	unsigned int steps;
 };
 

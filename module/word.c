@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <linux/mm.h>
 #include <linux/pagemap.h>
 #include <linux/sched/signal.h>
 
-#include "stats.h"
+#include "hooks.h"
 #include "word.h"
 
 /*
  * Set in key.space when TUTEX_SHARED names memory that is not shared after
- * all. As in futex(2), shared and private calls on one address never meet.
+ * all. As in futex(2), a shared wake never reaches a private waiter.
  */
 #define UNSHARED_MAPPING 1
 
-/* Is the word the file's own, rather than this process's copy? */
-static bool vma_shows_file(const struct vm_area_struct *vma)
+/* Does @vma map the file's own pages, rather than private copies of them? */
+static bool vma_maps_file_pages(const struct vm_area_struct *vma)
 {
 	return vma->vm_file && ((vma->vm_flags & VM_MAYSHARE) || !(vma->vm_flags & VM_WRITE));
 }
@@ -25,10 +24,10 @@ static bool vma_can_hold_word(const struct vm_area_struct *vma, enum tutex_acces
 
 	if (!(vma->vm_flags & allowed) || (vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP)))
 		return false;
-	if (!vma_shows_file(vma))
-		return vma->vm_flags & VM_WRITE; /* or else it could never change */
+	if (!vma_maps_file_pages(vma))
+		return vma->vm_flags & VM_WRITE; /* otherwise the word could never change */
 
-	/* In a device or an anonymous inode, one offset need not mean the same bytes for all. */
+	/* In other kinds of file, one offset may be different memory for each process. */
 	mode = file_inode(vma->vm_file)->i_mode;
 	return S_ISREG(mode) || S_ISBLK(mode);
 }
@@ -50,7 +49,7 @@ int tutex_word_get_shared(struct tutex_word *word, enum tutex_access access)
 	vma = vma_lookup(current->mm, address);
 	if (!vma || !vma_can_hold_word(vma, access)) {
 		err = -EFAULT;
-	} else if (vma_shows_file(vma)) {
+	} else if (vma_maps_file_pages(vma)) {
 		word->file = get_file(vma->vm_file);
 		word->key.space = (unsigned long)vma->vm_file->f_mapping;
 		word->key.offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + (address - vma->vm_start);
@@ -62,28 +61,6 @@ int tutex_word_get_shared(struct tutex_word *word, enum tutex_access access)
 	return err;
 }
 
-void tutex_word_keep(struct tutex_word *word)
-{
-	if (!word->file) {
-		word->mm = current->mm;
-		mmgrab(word->mm);
-	}
-}
-
-void tutex_word_rekey(struct tutex_word *word, const struct tutex_word *target)
-{
-	if (word->key.space != target->key.space) {
-		tutex_word_put(word);
-		word->file = target->file ? get_file(target->file) : NULL;
-		word->mm = NULL;
-		tutex_word_keep(word);
-	}
-	word->key = target->key;
-
-	/* Where another process has a shared word mapped, if at all, is not known. */
-	word->address = target->key.space == (unsigned long)current->mm ? target->address : NULL;
-}
-
 /* Not fault_in_writeable(): that one writes a zero into the live word. */
 static int fault_in_for_write(const struct tutex_word *word)
 {
@@ -91,8 +68,8 @@ static int fault_in_for_write(const struct tutex_word *word)
 	int err;
 
 	/*
-	 * Given &unlocked, the fault can be killed. A thread that is dying already
-	 * would then be refused, though it may have a semaphore's unit to return.
+	 * Passing &unlocked lets SIGKILL abort the fault. A thread that is already
+	 * being killed must not pass it: it may have a semaphore's unit to return.
 	 */
 	mmap_read_lock(current->mm);
 	err = fixup_user_fault(current->mm, (unsigned long)word->address, FAULT_FLAG_WRITE,
@@ -101,19 +78,15 @@ static int fault_in_for_write(const struct tutex_word *word)
 	return err;
 }
 
-static bool fault_in(const struct tutex_word *word, enum tutex_access access)
+/* Prepare to repeat an access that failed with @err. Returns 0, or the final error. */
+int tutex_word_fault_in(const struct tutex_word *word, enum tutex_access access, int err)
 {
-	if (access == TUTEX_WRITE)
-		return !fault_in_for_write(word);
-	return !fault_in_readable(word->address, word->bytes);
-}
-
-int tutex_word_mend(const struct tutex_word *word, enum tutex_access access, int err)
-{
-	if (err == -EFAULT && !fault_in(word, access))
+	if (err == -EFAULT && access == TUTEX_WRITE && fault_in_for_write(word))
+		return -EFAULT;
+	if (err == -EFAULT && access == TUTEX_READ && fault_in_readable(word->address, word->bytes))
 		return -EFAULT;
 
-	/* Every retry loop passes through here, which keeps it polite and killable. */
+	/* Every retry loop passes through here, so each lets others run and can be killed. */
 	tutex_count(TUTEX_STAT_RETRIES);
 	cond_resched();
 	return fatal_signal_pending(current) ? -EINTR : 0;

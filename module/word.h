@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A word of user memory: its key, and access to it that is safe under a spinlock. */
+/*
+ * A word of user memory: its key, and access to it that is safe under a spinlock.
+ *
+ * Touching user memory normally sleeps if the page is absent, and nothing may
+ * sleep under a spinlock. So the accesses here fail instead, with -EFAULT. The
+ * caller drops its locks, and repeats for as long as tutex_word_retry() is true.
+ */
 #ifndef TUTEX_WORD_H
 #define TUTEX_WORD_H
 
@@ -29,13 +35,14 @@ enum tutex_access {
 };
 
 int tutex_word_get_shared(struct tutex_word *word, enum tutex_access access);
+int tutex_word_fault_in(const struct tutex_word *word, enum tutex_access access, int err);
 
 static inline int tutex_check_address(u64 address, u32 flags)
 {
 	if (unlikely(!tutex_word_aligned(address, flags)))
 		return -EINVAL;
 
-	/* An aligned word lies within one page, so its first byte speaks for it. */
+	/* An aligned word lies within one page, so checking its first byte is enough. */
 	if (unlikely(address > ULONG_MAX || !access_ok((void __user *)(unsigned long)address, 1)))
 		return -EFAULT;
 	return 0;
@@ -73,17 +80,6 @@ static inline void tutex_word_put(struct tutex_word *word)
 		mmdrop(word->mm);
 }
 
-/* Let @word, which the caller has just got, outlive the calling process. */
-void tutex_word_keep(struct tutex_word *word);
-
-/* Give @word, which may be another process's, the key of the caller's @target. */
-void tutex_word_rekey(struct tutex_word *word, const struct tutex_word *target);
-
-/*
- * These never sleep, so they cannot bring a page in. They fail with -EFAULT
- * if it is absent, or -EBUSY if the word changed under a compare-and-swap.
- * Either way, drop all locks and ask tutex_word_retry().
- */
 static inline int tutex_word_load(const struct tutex_word *word, u64 *value)
 {
 	int err;
@@ -101,7 +97,7 @@ static inline int tutex_word_load(const struct tutex_word *word, u64 *value)
 	return err;
 }
 
-/* One attempt only: a loop here would let user space hold our spinlock for as long as it liked. */
+/* Compare-and-swap, or -EBUSY. A loop here would let user space keep our spinlock held. */
 static inline int tutex_word_cas(const struct tutex_word *word, u32 old, u32 new)
 {
 	u32 found;
@@ -124,20 +120,14 @@ static inline int tutex_word_compare(const struct tutex_word *word, u64 expected
 	return tutex_word_load(word, &value) ?: (value == expected ? 0 : -EAGAIN);
 }
 
-/* Prepare another attempt after one of those failures, @err. May sleep. */
-int tutex_word_mend(const struct tutex_word *word, enum tutex_access access, int err);
-
-/*
- * True if *@err is an access failure that has been mended, so the attempt
- * should be repeated. Otherwise *@err is final.
- */
+/* True if the access that gave *@err should be repeated. Otherwise *@err is final. May sleep. */
 static inline bool tutex_word_retry(const struct tutex_word *word, enum tutex_access access,
 				    int *err)
 {
 	if (likely(*err != -EFAULT && *err != -EBUSY))
 		return false;
 
-	*err = tutex_word_mend(word, access, *err);
+	*err = tutex_word_fault_in(word, access, *err);
 	return !*err;
 }
 

@@ -2,11 +2,9 @@
 /* What tutex.ko lets the suites in tutex_kunit.ko reach. Built only along with them. */
 #include <linux/export.h>
 
-#include "ops.h"
-#include "race.h"
-#include "sema.h"
+#include "debug/debug.h"
+#include "ops/ops.h"
 #include "treap.h"
-#include "wake.h"
 
 #define FOR_TESTS EXPORT_SYMBOL_GPL
 
@@ -31,8 +29,8 @@ FOR_TESTS(tutex_table_waiters);
 FOR_TESTS(tutex_treap_first);
 FOR_TESTS(tutex_treap_push);
 FOR_TESTS(tutex_treap_remove);
-FOR_TESTS(tutex_unpark_all);
+FOR_TESTS(tutex_unpark);
+FOR_TESTS(tutex_waiter_get);
 FOR_TESTS(tutex_walk_begin);
+FOR_TESTS(tutex_word_fault_in);
 FOR_TESTS(tutex_word_get_shared);
-FOR_TESTS(tutex_word_mend);
-FOR_TESTS(tutex_word_rekey);

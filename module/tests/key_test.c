@@ -2,9 +2,13 @@
 /* Keys, their hash, and access to the words behind them. */
 #include <linux/shmem_fs.h>
 
-#include "compat.h"
 #include "support.h"
 #include "word.h"
+
+/* In older kernels such flags are a plain number. */
+#ifndef EMPTY_VMA_FLAGS
+#define EMPTY_VMA_FLAGS 0
+#endif
 
 KUNIT_DEFINE_ACTION_WRAPPER(put_file, fput, struct file *);
 
@@ -82,21 +86,36 @@ static void bad_addresses_have_no_key(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, tutex_word_get(&word, read_only, TUTEX_SHARED, TUTEX_WRITE), -EFAULT);
 }
 
+/* Queue a waiter on a shared word, and requeue it to a word in private memory. */
 static void a_key_holds_its_space(struct kunit *test)
 {
 	struct file *file = new_file(test);
-	u64 shared = map_file(test, file, 0, PROT_READ, MAP_SHARED);
-	struct tutex_word target = word_at(test, test_map(test, PAGE_SIZE), 0);
+	const struct tutex_wait_args wait = {
+		.word = map_file(test, file, 0, PROT_READ, MAP_SHARED),
+		.bitset = 1,
+		.flags = TUTEX_SHARED,
+	};
+	const struct tutex_requeue_args requeue = {
+		.from = wait.word,
+		.to = test_map(test, PAGE_SIZE),
+		.move_count = 1,
+		.flags = TUTEX_SHARED,
+	};
+	struct tutex_word target = word_at(test, requeue.to, TUTEX_SHARED);
+	struct tutex_sleeper sleeper = TUTEX_SLEEPER_CURRENT;
+	struct tutex_waiter waiter = { .sleeper = &sleeper };
 	long file_users = file_count(file);
-	struct tutex_word word = word_at(test, shared, TUTEX_SHARED);
 
+	KUNIT_ASSERT_EQ(test, tutex_waiter_get(&waiter, &wait), 0);
 	KUNIT_EXPECT_EQ(test, file_count(file), file_users + 1);
 
-	tutex_word_rekey(&word, &target);
-	KUNIT_EXPECT_TRUE(test, tutex_key_equal(&word.key, &target.key));
+	KUNIT_EXPECT_EQ(test, tutex_table_add(&waiter), 0);
+	KUNIT_EXPECT_EQ(test, tutex_op_requeue(&requeue), 1);
+	KUNIT_EXPECT_TRUE(test, tutex_key_equal(&waiter.word.key, &target.key));
 	KUNIT_EXPECT_EQ(test, file_count(file), file_users);
-	KUNIT_EXPECT_PTR_EQ(test, word.mm, current->mm);
-	tutex_word_put(&word);
+	KUNIT_EXPECT_PTR_EQ(test, waiter.word.mm, current->mm);
+	tutex_table_remove(&waiter);
+	tutex_word_put(&waiter.word);
 }
 
 static void an_absent_page_fails_until_faulted_in(struct kunit *test)
@@ -105,20 +124,20 @@ static void an_absent_page_fails_until_faulted_in(struct kunit *test)
 	struct tutex_word word = word_at(test, page, 0);
 
 	KUNIT_EXPECT_EQ(test, tutex_word_load(&word, &value), -EFAULT);
-	KUNIT_EXPECT_EQ(test, tutex_word_mend(&word, TUTEX_READ, -EFAULT), 0);
+	KUNIT_EXPECT_EQ(test, tutex_word_fault_in(&word, TUTEX_READ, -EFAULT), 0);
 	KUNIT_EXPECT_EQ(test, tutex_word_load(&word, &value), 0);
 	KUNIT_EXPECT_EQ(test, value, 0);
 
 	KUNIT_EXPECT_EQ(test, tutex_word_cas(&word, 0, 7), -EFAULT);
-	KUNIT_EXPECT_EQ(test, tutex_word_mend(&word, TUTEX_WRITE, -EFAULT), 0);
+	KUNIT_EXPECT_EQ(test, tutex_word_fault_in(&word, TUTEX_WRITE, -EFAULT), 0);
 	KUNIT_EXPECT_EQ(test, tutex_word_cas(&word, 0, 7), 0);
 	KUNIT_EXPECT_EQ(test, tutex_word_cas(&word, 0, 8), -EBUSY);
 
-	KUNIT_EXPECT_EQ(test, tutex_word_mend(&word, TUTEX_WRITE, -EFAULT), 0);
+	KUNIT_EXPECT_EQ(test, tutex_word_fault_in(&word, TUTEX_WRITE, -EFAULT), 0);
 	KUNIT_EXPECT_EQ(test, test_load(page), 7);
 
 	test_raise(test, SIGKILL);
-	KUNIT_EXPECT_EQ(test, tutex_word_mend(&word, TUTEX_READ, -EFAULT), -EINTR);
+	KUNIT_EXPECT_EQ(test, tutex_word_fault_in(&word, TUTEX_READ, -EFAULT), -EINTR);
 }
 
 /* 16 keys a bucket on average. For a random function, 40 in any would be one chance in 10,000. */

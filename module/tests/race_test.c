@@ -4,9 +4,8 @@
  * passed already; at a chosen point it is held while a rival runs.
  */
 #include "support.h"
-#include "wake.h"
 
-struct field {
+struct race_state {
 	u64 word, other;
 	int rival_result;
 };
@@ -16,7 +15,7 @@ struct race {
 	int (*wait)(u64 word);
 	int signal; /* pending from the start */
 	enum tutex_race point;
-	void (*rival)(void *field);
+	void (*rival)(void *state);
 
 	int result, rival_result;
 	u32 word_after;
@@ -55,72 +54,72 @@ static int acquire(u64 word)
 
 static void store_and_wake(void *data)
 {
-	struct field *field = data;
+	struct race_state *state = data;
 
-	test_store(field->word, 1);
-	field->rival_result = test_wake(field->word, 1, 1);
+	test_store(state->word, 1);
+	state->rival_result = test_wake(state->word, 1, 1);
 }
 
 static void requeue(void *data)
 {
-	struct field *field = data;
+	struct race_state *state = data;
 
-	field->rival_result = test_requeue(field->word, field->other, 0, 1);
+	state->rival_result = test_requeue(state->word, state->other, 0, 1);
 }
 
 /* In these, the rival's result has one decimal digit for each call. */
 
 static void requeue_then_wake(void *data)
 {
-	struct field *field = data;
+	struct race_state *state = data;
 
-	requeue(field);
-	field->rival_result = 10 * field->rival_result + test_wake(field->word, 1, 1);
-	field->rival_result = 10 * field->rival_result + test_wake(field->other, 1, 1);
+	requeue(state);
+	state->rival_result = 10 * state->rival_result + test_wake(state->word, 1, 1);
+	state->rival_result = 10 * state->rival_result + test_wake(state->other, 1, 1);
 }
 
 static void wake_then_requeue(void *data)
 {
-	struct field *field = data;
+	struct race_state *state = data;
 
-	field->rival_result = 10 * test_wake(field->word, 1, 1);
-	field->rival_result += test_requeue(field->word, field->other, 0, 1);
+	state->rival_result = 10 * test_wake(state->word, 1, 1);
+	state->rival_result += test_requeue(state->word, state->other, 0, 1);
 }
 
 static void wake_other_then_word(void *data)
 {
-	struct field *field = data;
+	struct race_state *state = data;
 
-	field->rival_result = 10 * test_wake(field->other, 1, 1);
-	field->rival_result += test_wake(field->word, 1, 1);
+	state->rival_result = 10 * test_wake(state->other, 1, 1);
+	state->rival_result += test_wake(state->word, 1, 1);
 }
 
 /* The end of a requeue that picked the waiter a moment before it gave up. */
 static void finish_a_requeue(void *data)
 {
-	struct field *field = data;
+	struct race_state *state = data;
 	struct tutex_bucket *bucket, *to_bucket;
 	struct tutex_word from, to;
 	struct tutex_walk walk;
 
-	WARN_ON(tutex_word_get(&from, field->word, 0, TUTEX_READ));
-	WARN_ON(tutex_word_get(&to, field->other, 0, TUTEX_READ));
+	WARN_ON(tutex_word_get(&from, state->word, 0, TUTEX_READ));
+	WARN_ON(tutex_word_get(&to, state->other, 0, TUTEX_READ));
 	bucket = tutex_bucket_of(&from.key);
 	to_bucket = tutex_bucket_of(&to.key);
 
 	tutex_buckets_lock(bucket, to_bucket);
 	tutex_walk_begin(&walk, &from.key, bucket, to_bucket);
-	field->rival_result = !!walk.next;
+	state->rival_result = !!walk.next;
 	if (walk.next)
-		tutex_table_move(walk.next, &to, to_bucket);
+		tutex_table_move(walk.next, &to.key, to_bucket);
 	tutex_buckets_unlock(bucket, to_bucket);
 }
 
-static void release_with(struct field *field, u32 flags)
+static void release_with(struct race_state *state, u32 flags)
 {
-	const struct tutex_word_args args = { .word = field->word, .flags = flags };
+	const struct tutex_word_args args = { .word = state->word, .flags = flags };
 
-	field->rival_result = tutex_op_release(&args);
+	state->rival_result = tutex_op_release(&args);
 }
 
 static void release(void *data)
@@ -135,18 +134,18 @@ static void handoff(void *data)
 
 static void release_and_steal(void *data)
 {
-	struct field *field = data;
+	struct race_state *state = data;
 
-	release(field);
-	field->rival_result = 10 * field->rival_result + !acquire(field->word);
+	release(state);
+	state->rival_result = 10 * state->rival_result + !acquire(state->word);
 }
 
 static void handoff_and_steal(void *data)
 {
-	struct field *field = data;
+	struct race_state *state = data;
 
-	handoff(field);
-	field->rival_result = 10 * field->rival_result + !acquire(field->word);
+	handoff(state);
+	state->rival_result = 10 * state->rival_result + !acquire(state->word);
 }
 
 #define COUNTED TUTEX_RACE_COUNTED
@@ -188,67 +187,68 @@ static const struct race races[] = {
 
 KUNIT_ARRAY_PARAM_DESC(race, races, name);
 
-static struct field new_field(struct kunit *test)
+static struct race_state new_state(struct kunit *test)
 {
 	u64 word = test_map(test, PAGE_SIZE);
 
 	test_store(word, 0);
-	return (struct field){ .word = word, .other = word + 4, .rival_result = -1 };
+	return (struct race_state){ .word = word, .other = word + 4, .rival_result = -1 };
 }
 
 static void in_this_order(struct kunit *test)
 {
 	const struct race *race = test->param_value;
-	struct field field = new_field(test);
+	struct race_state state = new_state(test);
 
 	if (race->signal)
 		test_raise(test, race->signal);
-	test_race(test, race->point, race->rival, &field);
+	test_race(test, race->point, race->rival, &state);
 
-	KUNIT_EXPECT_EQ(test, race->wait(field.word), race->result);
-	KUNIT_EXPECT_EQ(test, field.rival_result, race->rival_result);
-	KUNIT_EXPECT_EQ(test, test_load(field.word), race->word_after);
+	KUNIT_EXPECT_EQ(test, race->wait(state.word), race->result);
+	KUNIT_EXPECT_EQ(test, state.rival_result, race->rival_result);
+	KUNIT_EXPECT_EQ(test, test_load(state.word), race->word_after);
 }
 
-/* A waker that is held up between its two halves. */
+/* A waker that is delayed between claiming and unparking. */
 static LIST_HEAD(claimed);
 static bool unparked;
 
 static void unpark(struct work_struct *work)
 {
 	WRITE_ONCE(unparked, true);
-	tutex_unpark_all(&claimed, TUTEX_ANY_CPU);
+	if (!list_empty(&claimed))
+		tutex_unpark(list_first_entry(&claimed, struct tutex_sleeper, link), TUTEX_ANY_CPU);
 }
 
 static DECLARE_DELAYED_WORK(unpark_work, unpark);
 
-static void claim_and_dawdle(void *data)
+static void claim_and_unpark_later(void *data)
 {
-	struct field *field = data;
+	struct race_state *state = data;
 	struct tutex_bucket *bucket;
 	struct tutex_word word;
 	struct tutex_walk walk;
 
-	WARN_ON(tutex_word_get(&word, field->word, 0, TUTEX_READ));
+	WARN_ON(tutex_word_get(&word, state->word, 0, TUTEX_READ));
 	bucket = tutex_bucket_of(&word.key);
 
 	spin_lock(&bucket->lock);
 	tutex_walk_begin(&walk, &word.key, bucket, bucket);
-	field->rival_result = tutex_claim_waiters(&walk, 1, 1, &claimed);
+	state->rival_result = tutex_claim_waiters(&walk, 1, 1, &claimed);
 	spin_unlock(&bucket->lock);
 	schedule_delayed_work(&unpark_work, HZ / 10);
 }
 
 static void a_claimed_sleeper_stays_for_its_waker(struct kunit *test)
 {
-	struct field field = new_field(test);
+	struct race_state state = new_state(test);
 
 	INIT_LIST_HEAD(&claimed);
 	unparked = false;
-	test_race(test, LEAVING, claim_and_dawdle, &field);
+	test_race(test, LEAVING, claim_and_unpark_later, &state);
 
-	KUNIT_EXPECT_EQ(test, futex_wait(field.word), 0);
-	KUNIT_EXPECT_EQ(test, field.rival_result, 1);
+	KUNIT_EXPECT_EQ(test, futex_wait(state.word), 0);
+	KUNIT_EXPECT_EQ(test, state.rival_result, 1);
 	KUNIT_EXPECT_TRUE(test, READ_ONCE(unparked));
 	flush_delayed_work(&unpark_work);
 }

@@ -4,9 +4,7 @@
 #include <linux/sched/signal.h>
 #include <linux/workqueue.h>
 
-#include "sema.h"
 #include "support.h"
-#include "table.h"
 
 u64 test_map(struct kunit *test, size_t bytes)
 {

@@ -6,8 +6,8 @@
 #include <kunit/test.h>
 #include <linux/mman.h>
 
-#include "ops.h"
-#include "race.h"
+#include "debug/debug.h"
+#include "ops/ops.h"
 
 /* Give the test thread @bytes of fresh, private user memory. */
 u64 test_map(struct kunit *test, size_t bytes);

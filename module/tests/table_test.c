@@ -3,7 +3,6 @@
 #include <linux/prandom.h>
 
 #include "support.h"
-#include "table.h"
 
 #define WORDS 6
 #define LONG_QUEUE (2 * TUTEX_WALK_STRIDE + 10)
@@ -24,7 +23,10 @@ struct crowd {
 	int size, arrivals;
 };
 
-static DECLARE_WAIT_QUEUE_HEAD(no_pollers);
+static void mark_woken(struct tutex_sleeper *sleeper)
+{
+	atomic_set_release(&sleeper->state, TUTEX_WOKEN);
+}
 
 static struct tutex_bucket *bucket_at(u64 address)
 {
@@ -58,7 +60,7 @@ static void arrive(struct crowd *crowd, struct dummy *dummy, u64 word, u32 bitse
 
 	*dummy = (struct dummy){
 		.waiter.sleeper = &dummy->sleeper,
-		.sleeper = { .state = ATOMIC_INIT(TUTEX_WAITING), .pollers = &no_pollers },
+		.sleeper = { .state = ATOMIC_INIT(TUTEX_WAITING), .unpark = mark_woken },
 		.word = word,
 		.arrival = crowd->arrivals++,
 	};
@@ -73,7 +75,7 @@ static void leave(struct crowd *crowd, struct dummy *dummy)
 	dummy->word = 0;
 }
 
-static void disperse(struct crowd *crowd)
+static void remove_all(struct crowd *crowd)
 {
 	for (int i = 0; i < crowd->size; i++)
 		if (crowd->dummies[i].waiter.bucket)
@@ -150,7 +152,7 @@ static void agrees_with_the_model(struct kunit *test)
 	for (step = 0; step < 5000 && model_holds(&crowd); step++)
 		random_step(&crowd, &random);
 	KUNIT_EXPECT_EQ(test, step, 5000);
-	disperse(&crowd);
+	remove_all(&crowd);
 }
 
 static struct crowd new_long_queue(struct kunit *test, u32 bitset)
@@ -168,11 +170,11 @@ static void a_crowd_is_one_entry_of_its_chain(struct kunit *test)
 
 	arrive(&crowd, &crowd.dummies[LONG_QUEUE], crowd.words[1], 1);
 	KUNIT_EXPECT_EQ(test, hlist_count_nodes(&bucket_at(crowd.words[0])->chain), 2);
-	disperse(&crowd);
+	remove_all(&crowd);
 }
 
 /* The walk's next waiter leaves, and a newcomer joins the end. */
-static void churn(void *data)
+static void leave_and_arrive(void *data)
 {
 	struct crowd *crowd = data;
 
@@ -184,10 +186,10 @@ static void a_long_wake_keeps_its_place_and_its_end(struct kunit *test)
 {
 	struct crowd crowd = new_long_queue(test, 1);
 
-	test_race(test, TUTEX_RACE_PAUSED, churn, &crowd);
+	test_race(test, TUTEX_RACE_PAUSED, leave_and_arrive, &crowd);
 	KUNIT_EXPECT_EQ(test, test_wake(crowd.words[0], TUTEX_WAKE_ALL, 1), LONG_QUEUE - 1);
 	KUNIT_EXPECT_TRUE(test, tutex_sleeper_waiting(&crowd.dummies[LONG_QUEUE].sleeper));
-	disperse(&crowd);
+	remove_all(&crowd);
 }
 
 static void a_long_requeue_keeps_the_order(struct kunit *test)
@@ -195,12 +197,12 @@ static void a_long_requeue_keeps_the_order(struct kunit *test)
 	struct crowd crowd = new_long_queue(test, 1);
 	u64 to = crowd.words[WORDS - 1];
 
-	test_race(test, TUTEX_RACE_PAUSED, churn, &crowd);
+	test_race(test, TUTEX_RACE_PAUSED, leave_and_arrive, &crowd);
 	KUNIT_EXPECT_EQ(test, test_requeue(crowd.words[0], to, 1, TUTEX_WAKE_ALL), LONG_QUEUE - 1);
 	KUNIT_EXPECT_EQ(test, test_waiters(crowd.words[0], 0), 1);
 	KUNIT_EXPECT_EQ(test, test_wake(to, LONG_QUEUE - 3, 1), LONG_QUEUE - 3);
 	KUNIT_EXPECT_TRUE(test, tutex_sleeper_waiting(&crowd.dummies[LONG_QUEUE - 1].sleeper));
-	disperse(&crowd);
+	remove_all(&crowd);
 }
 
 static void wake_everyone(void *data)
@@ -218,7 +220,7 @@ static void a_walk_steps_over_a_bookmark(struct kunit *test)
 	test_race(test, TUTEX_RACE_PAUSED, wake_everyone, &crowd);
 	KUNIT_EXPECT_EQ(test, test_wake(crowd.words[0], 1, 2), 0);
 	KUNIT_EXPECT_TRUE(test, hlist_empty(&bucket_at(crowd.words[0])->chain));
-	disperse(&crowd);
+	remove_all(&crowd);
 }
 
 static struct kunit_case cases[] = {

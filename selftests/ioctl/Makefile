@@ -15,7 +15,7 @@ endif
 
 include ../suite.mk
 
-$(filter-out $(OUTPUT)/compat%,$(TEST_GEN_PROGS)): $(OUTPUT)/request.o $(OUTPUT)/scene.o
+$(filter-out $(OUTPUT)/compat%,$(TEST_GEN_PROGS)): $(OUTPUT)/request.o $(OUTPUT)/setup.o
 
 $(OUTPUT)/%.o: %.c $(LOCAL_HDRS) | $(OUTPUT)
 	$(COMPILE.c) -o $@ $<

@@ -8,9 +8,9 @@
 static uint32_t word;
 
 /* Returns how many steps of @call fail for lack of memory. Each failure must be a clean one. */
-static int starve(long (*call)(void), long usual)
+static int fail_each_step(long (*call)(void), long usual)
 {
-	int control = open("/proc/thread-self/fail-nth", O_WRONLY), starved = 0;
+	int control = open("/proc/thread-self/fail-nth", O_WRONLY), failures = 0;
 
 	must(control >= 0);
 	write_file(FAILSLAB "/ignore-gfp-wait", "N");
@@ -26,11 +26,11 @@ static int starve(long (*call)(void), long usual)
 		/* This write may itself be the step that fails, which disarms as well. */
 		must(write(control, "0", 1) == 1 || errno == EFAULT);
 		must(result == usual || result == -ENOMEM || result == -EFAULT);
-		starved += result == -ENOMEM;
+		failures += result == -ENOMEM;
 	}
 
 	write_file(FAILSLAB "/ignore-gfp-wait", "Y");
-	return starved;
+	return failures;
 }
 
 static long wait_on_five(void)
@@ -46,7 +46,7 @@ TEST_F(tutex, wait_any)
 {
 	/* With so small a quota, a charge that is not refunded fails the next call. */
 	write_file(MODULE_PARAMETERS "/user_waiters_max", "5");
-	EXPECT_LE(2, starve(wait_on_five, -ETIMEDOUT));
+	EXPECT_LE(2, fail_each_step(wait_on_five, -ETIMEDOUT));
 	write_file(MODULE_PARAMETERS "/user_waiters_max", "65536");
 }
 
@@ -59,7 +59,7 @@ static long wake_a_batch(void)
 
 TEST_F(tutex, wake_many)
 {
-	EXPECT_LE(1, starve(wake_a_batch, 0));
+	EXPECT_LE(1, fail_each_step(wake_a_batch, 0));
 }
 
 static long arm_and_disarm(void)
@@ -69,7 +69,7 @@ static long arm_and_disarm(void)
 
 TEST_F(tutex, watch)
 {
-	EXPECT_LE(1, starve(arm_and_disarm, 0));
+	EXPECT_LE(1, fail_each_step(arm_and_disarm, 0));
 }
 
 static long open_and_close(void)
@@ -81,7 +81,7 @@ static long open_and_close(void)
 
 TEST_F(tutex, open)
 {
-	EXPECT_LE(1, starve(open_and_close, 0));
+	EXPECT_LE(1, fail_each_step(open_and_close, 0));
 }
 
 TEST_HARNESS_MAIN

@@ -45,7 +45,7 @@ TEST_F(sleeping, distant_deadline_sleeps_until_woken)
 	for (size_t i = 0; i < ARRAY_SIZE(seconds); i++) {
 		park(&waiter, until(variant->sleep(&word, 0), seconds[i], SECOND - 1, 0));
 		ASSERT_TRUE(eventually(is_asleep(waiter.call.tid)));
-		ASSERT_EQ(1, issue(variant->rouse(&word, 0)));
+		ASSERT_EQ(1, issue(variant->wake(&word, 0)));
 		EXPECT_EQ(0, finish(&waiter));
 	}
 }
@@ -72,7 +72,7 @@ TEST_F(sleeping, only_a_realtime_deadline_follows_the_wall_clock)
 
 	ASSERT_TRUE(followed);
 	EXPECT_EQ(-ETIMEDOUT, finish(&realtime));
-	ASSERT_EQ(1, issue(variant->rouse(&word, 0)));
+	ASSERT_EQ(1, issue(variant->wake(&word, 0)));
 	EXPECT_EQ(0, finish(&waiter));
 }
 

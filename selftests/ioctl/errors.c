@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Malformed calls. Each is a call that would have had an effect, with one field spoiled. It must
+ * Malformed calls. Each is a call that would have had an effect, with one field made invalid. It must
  * get its errno, and leave the words, the waiters and the watch as they were.
  */
 #include "kselftest_harness.h"
-#include "scene.h"
+#include "setup.h"
 
 #define KERNEL_ADDRESS 0xffff888000000000ULL
 
@@ -13,9 +13,9 @@
 
 #define REFUSED(error, field, value)                 \
 	do {                                         \
-		struct request spoiled = good;       \
-		spoiled.args.field = (value);        \
-		EXPECT_EQ(-(error), issue(spoiled)); \
+		struct request invalid = good;       \
+		invalid.args.field = (value);        \
+		EXPECT_EQ(-(error), issue(invalid)); \
 	} while (0)
 
 #define ONLY_FLAGS(field, known)                             \

@@ -4,7 +4,7 @@
 #define TUTEX_SELFTESTS_FIXTURE_H
 
 #include "kselftest_harness.h"
-#include "scene.h"
+#include "setup.h"
 
 FIXTURE(tutex)
 {

@@ -19,11 +19,11 @@ TEST_F(sleeping, one_file_at_two_addresses)
 	pid_t child = park_child(variant->sleep(&half[5], TUTEX_SHARED));
 
 	park(&waiter, variant->sleep(&half[5], TUTEX_SHARED));
-	EXPECT_EQ(0, issue(variant->rouse(&whole[5], TUTEX_SHARED)));
-	EXPECT_EQ(0, issue(variant->rouse(&other_file[5], TUTEX_SHARED)));
-	ASSERT_EQ(1, issue(variant->rouse(&whole[PAGE / 4 + 5], TUTEX_SHARED)));
+	EXPECT_EQ(0, issue(variant->wake(&whole[5], TUTEX_SHARED)));
+	EXPECT_EQ(0, issue(variant->wake(&other_file[5], TUTEX_SHARED)));
+	ASSERT_EQ(1, issue(variant->wake(&whole[PAGE / 4 + 5], TUTEX_SHARED)));
 	EXPECT_EQ(0, child_finish(child));
-	ASSERT_EQ(1, issue(variant->rouse(&whole[PAGE / 4 + 5], TUTEX_SHARED)));
+	ASSERT_EQ(1, issue(variant->wake(&whole[PAGE / 4 + 5], TUTEX_SHARED)));
 	EXPECT_EQ(0, finish(&waiter));
 }
 
@@ -34,7 +34,7 @@ TEST_F(sleeping, read_only_private_mapping_still_shows_the_file)
 	park(&waiter, variant->sleep(map_shared(fd), TUTEX_SHARED));
 	EXPECT_EQ(1, issue(waiters(map(fd, PAGE, 0, PROT_READ, MAP_PRIVATE),
 				   TUTEX_SHARED | variant->table)));
-	ASSERT_EQ(1, issue(variant->rouse(map_shared(fd), TUTEX_SHARED)));
+	ASSERT_EQ(1, issue(variant->wake(map_shared(fd), TUTEX_SHARED)));
 	EXPECT_EQ(0, finish(&waiter));
 }
 
@@ -48,7 +48,7 @@ TEST_F(sleeping, key_outlasts_the_page)
 	ASSERT_EQ(0, fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, PAGE));
 	ASSERT_EQ(0, mincore(alias, PAGE, &resident));
 	ASSERT_EQ(0, resident & 1);
-	ASSERT_EQ(1, issue(variant->rouse(alias, TUTEX_SHARED)));
+	ASSERT_EQ(1, issue(variant->wake(alias, TUTEX_SHARED)));
 	EXPECT_EQ(0, child_finish(child));
 }
 
@@ -58,8 +58,8 @@ TEST_F(sleeping, offsets_have_64_bits)
 	uint32_t *far = map(fd, PAGE, 1LL << 32, PROT_READ | PROT_WRITE, MAP_SHARED);
 
 	park(&waiter, variant->sleep(far, TUTEX_SHARED));
-	EXPECT_EQ(0, issue(variant->rouse(map_shared(fd), TUTEX_SHARED)));
-	ASSERT_EQ(1, issue(variant->rouse(far, TUTEX_SHARED)));
+	EXPECT_EQ(0, issue(variant->wake(map_shared(fd), TUTEX_SHARED)));
+	ASSERT_EQ(1, issue(variant->wake(far, TUTEX_SHARED)));
 	EXPECT_EQ(0, finish(&waiter));
 }
 
@@ -70,7 +70,7 @@ TEST_F(sleeping, system_v_memory)
 
 	ASSERT_EQ(0, shmctl(id, IPC_RMID, NULL));
 	park(&waiter, variant->sleep(first, TUTEX_SHARED));
-	ASSERT_EQ(1, issue(variant->rouse(alias, TUTEX_SHARED)));
+	ASSERT_EQ(1, issue(variant->wake(alias, TUTEX_SHARED)));
 	EXPECT_EQ(0, finish(&waiter));
 }
 
@@ -91,9 +91,9 @@ TEST_F(sleeping, process_neither_sees_nor_wakes_the_private_words_of_another)
 
 		EXPECT_EQ(0, issue(waiters(sleep.queue, sleep.queue_flags)));
 		park(&waiter, sleep);
-		ASSERT_EQ(1, issue(variant->rouse(cases[i].word, cases[i].flags)));
+		ASSERT_EQ(1, issue(variant->wake(cases[i].word, cases[i].flags)));
 		EXPECT_EQ(0, finish(&waiter));
-		EXPECT_EQ(0, issue(variant->rouse(cases[i].word, cases[i].flags)));
+		EXPECT_EQ(0, issue(variant->wake(cases[i].word, cases[i].flags)));
 		*cases[i].word = 0;
 		kill(child, SIGKILL);
 		EXPECT_EQ(-SIGKILL, child_finish(child));
@@ -104,9 +104,9 @@ TEST_F(sleeping, shared_and_private_calls_never_meet)
 {
 	park(&waiter, variant->sleep(&word, 0));
 	park(&second, variant->sleep(&word, TUTEX_SHARED));
-	ASSERT_EQ(1, issue(variant->rouse(&word, TUTEX_SHARED)));
+	ASSERT_EQ(1, issue(variant->wake(&word, TUTEX_SHARED)));
 	EXPECT_EQ(0, finish(&second));
-	ASSERT_EQ(1, issue(variant->rouse(&word, 0)));
+	ASSERT_EQ(1, issue(variant->wake(&word, 0)));
 	EXPECT_EQ(0, finish(&waiter));
 }
 
@@ -124,9 +124,9 @@ TEST_F(sleeping, parts_of_a_huge_page_are_apart)
 
 	park(&waiter, variant->sleep(first, TUTEX_SHARED));
 	park(&second, variant->sleep(first + PAGE / 4, TUTEX_SHARED));
-	ASSERT_EQ(1, issue(variant->rouse(alias + PAGE / 4, TUTEX_SHARED)));
+	ASSERT_EQ(1, issue(variant->wake(alias + PAGE / 4, TUTEX_SHARED)));
 	EXPECT_EQ(0, finish(&second));
-	ASSERT_EQ(1, issue(variant->rouse(alias, TUTEX_SHARED)));
+	ASSERT_EQ(1, issue(variant->wake(alias, TUTEX_SHARED)));
 	EXPECT_EQ(0, finish(&waiter));
 }
 
@@ -154,7 +154,7 @@ TEST_F(sleeping, no_call_keeps_a_file)
 	EXPECT_EQ(0, issue(watch(shared, 0, TUTEX_SHARED)));
 	EXPECT_EQ(1, issue(requeue(shared, &word, 0, 1, TUTEX_SHARED)));
 	EXPECT_EQ(1, issue(requeue(&word, shared + 2, 0, 1, TUTEX_SHARED)));
-	EXPECT_EQ(0, issue(variant->rouse(shared, TUTEX_SHARED)));
+	EXPECT_EQ(0, issue(variant->wake(shared, TUTEX_SHARED)));
 
 	munmap(shared, PAGE);
 	close(fd);

@@ -3,7 +3,7 @@
 #include <sys/sysinfo.h>
 
 #include "kselftest_harness.h"
-#include "scene.h"
+#include "setup.h"
 
 #define BUCKET_BYTES 32
 

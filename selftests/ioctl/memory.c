@@ -14,7 +14,7 @@ TEST_F(sleeping, on_a_page_never_touched)
 				      flags ? MAP_SHARED : MAP_PRIVATE);
 
 		park(&waiter, variant->sleep(fresh, flags));
-		ASSERT_EQ(1, issue(variant->rouse(fresh, flags)));
+		ASSERT_EQ(1, issue(variant->wake(fresh, flags)));
 		EXPECT_EQ(0, finish(&waiter));
 	}
 }
@@ -53,7 +53,7 @@ TEST_F(sleeping, read_only_file_serves_a_wait_but_no_semaphore)
 
 	if (variant->table != TUTEX_SEMAPHORE) {
 		park(&waiter, variant->sleep(read_only, TUTEX_SHARED));
-		ASSERT_EQ(1, issue(variant->rouse(writable, TUTEX_SHARED)));
+		ASSERT_EQ(1, issue(variant->wake(writable, TUTEX_SHARED)));
 		EXPECT_EQ(0, finish(&waiter));
 		return;
 	}
@@ -99,7 +99,7 @@ TEST_F(sleeping, device_memory_cannot_be_shared)
 	EXPECT_EQ(-EFAULT, issue(variant->sleep(find_mapping("[vvar]"), TUTEX_SHARED)));
 }
 
-/* The module knows one by its mode, which is the kernel's to change. */
+/* The module recognises one by its file mode, which a later kernel may change. */
 TEST_F(sleeping, anonymous_inode_cannot_be_shared)
 {
 	aio_context_t context = 0;

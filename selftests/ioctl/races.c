@@ -137,8 +137,8 @@ static long sleep_briefly(void *argument)
 	return succeeded;
 }
 
-/* Signals the sleepers and calls @rouse until they end. Returns their successes less its results. */
-static long imbalance(struct request requests[SLEEPERS], long (*rouse)(uint64_t *seed))
+/* Signals the sleepers and calls @waker until they end. Returns their successes minus its sum. */
+static long imbalance(struct request requests[SLEEPERS], long (*waker)(uint64_t *seed))
 {
 	struct call sleeper[SLEEPERS];
 	uint64_t seed = 1;
@@ -152,7 +152,7 @@ static long imbalance(struct request requests[SLEEPERS], long (*rouse)(uint64_t 
 			if (!random_below(&seed, 4))
 				pthread_kill(sleeper[random_below(&seed, SLEEPERS)].thread,
 					     SIGUSR1);
-			balance -= rouse(&seed);
+			balance -= waker(&seed);
 			nap(random_below(&seed, 200 * MICROSECOND));
 		}
 	}
@@ -178,7 +178,7 @@ TEST_F_TIMEOUT(tutex, wakes_add_up_despite_timeouts_and_signals, LIMIT)
 	EXPECT_EQ(0, imbalance(requests, move_and_wake));
 }
 
-/* Only when there is none to spare, or the acquirers would never sleep. */
+/* Only when no unit is left, or the acquirers would never sleep. */
 static long release_a_unit(uint64_t *seed)
 {
 	if (__atomic_load_n(&word, __ATOMIC_RELAXED))

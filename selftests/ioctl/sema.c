@@ -38,7 +38,7 @@ TEST_F(tutex, handoff_cannot_be_stolen)
 {
 	share_one_cpu();
 	park(&waiter[0], acquire(&units, 0));
-	outrank_waiters();
+	raise_own_priority();
 	ASSERT_EQ(1, issue(release(&units, TUTEX_HANDOFF)));
 	EXPECT_EQ(0, units);
 	ASSERT_EQ(-ETIMEDOUT, issue(expired(acquire(&units, TUTEX_LIFO))));
@@ -108,7 +108,7 @@ TEST_F(tutex, killed_waiter_passes_on_what_it_was_given)
 	uint32_t *shared = map_shared(-1);
 
 	share_one_cpu();
-	outrank_waiters();
+	raise_own_priority();
 	for (size_t manner = 0; manner < ARRAY_SIZE(manners); manner++) {
 		for (int heirs = 0; heirs <= 1; heirs++) {
 			pid_t victim = park_child(acquire(shared, TUTEX_SHARED));
@@ -131,7 +131,7 @@ TEST_F(tutex, killed_waiter_brings_the_page_in_to_return_its_unit)
 	pid_t victim;
 
 	share_one_cpu();
-	outrank_waiters();
+	raise_own_priority();
 	victim = park_child(acquire(shared, TUTEX_SHARED));
 	ASSERT_EQ(0, fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, PAGE));
 	kill(victim, SIGKILL);

@@ -25,7 +25,7 @@ TEST_F(sleeping, sa_restart_resumes_only_an_untimed_call)
 	pthread_kill(waiter.call.thread, SIGUSR1);
 	ASSERT_TRUE(eventually(signals_caught() == 1));
 	ASSERT_TRUE(await_waiters(&word, variant->table, 1));
-	ASSERT_EQ(1, issue(variant->rouse(&word, 0)));
+	ASSERT_EQ(1, issue(variant->wake(&word, 0)));
 	EXPECT_EQ(0, finish(&waiter));
 
 	park(&waiter, within(variant->sleep(&word, 0), HOUR, 0));
@@ -40,9 +40,9 @@ TEST_F(sleeping, wake_that_counted_it_beats_a_signal)
 	catch_signal(SIGUSR1, 0);
 	share_one_cpu();
 	park(&waiter, variant->sleep(&word, 0));
-	outrank_waiters();
+	raise_own_priority();
 	pthread_kill(waiter.call.thread, SIGUSR1);
-	woken = issue(variant->rouse(&word, 0));
+	woken = issue(variant->wake(&word, 0));
 	EXPECT_EQ(woken ? 0 : -EINTR, finish(&waiter));
 }
 
@@ -63,7 +63,7 @@ TEST_F(sleeping, goes_on_after_a_stop)
 	ASSERT_EQ(child, waitpid(child, NULL, WUNTRACED));
 	kill(child, SIGCONT);
 	ASSERT_TRUE(await_waiters(shared, TUTEX_SHARED | variant->table, 1));
-	ASSERT_EQ(1, issue(variant->rouse(shared, TUTEX_SHARED)));
+	ASSERT_EQ(1, issue(variant->wake(shared, TUTEX_SHARED)));
 	EXPECT_EQ(0, child_finish(child));
 }
 
@@ -81,7 +81,7 @@ TEST_F(sleeping, freezes_and_goes_on_after_the_thaw)
 	write_file(CGROUP "/cgroup.freeze", "0");
 
 	ASSERT_TRUE(await_waiters(shared, TUTEX_SHARED | variant->table, 1));
-	ASSERT_EQ(1, issue(variant->rouse(shared, TUTEX_SHARED)));
+	ASSERT_EQ(1, issue(variant->wake(shared, TUTEX_SHARED)));
 	EXPECT_EQ(0, child_finish(child));
 	EXPECT_TRUE(eventually(rmdir(CGROUP) == 0));
 }

@@ -4,7 +4,7 @@
 #define TUTEX_SELFTESTS_SLEEPING_H
 
 #include "kselftest_harness.h"
-#include "scene.h"
+#include "setup.h"
 
 static struct request by_wait(const void *word, unsigned int flags)
 {
@@ -36,7 +36,7 @@ static struct request wake_first(const void *word, unsigned int flags)
 FIXTURE_VARIANT(sleeping)
 {
 	struct request (*sleep)(const void *word, unsigned int flags); /* while it holds 0 */
-	struct request (*rouse)(const void *word, unsigned int flags);
+	struct request (*wake)(const void *word, unsigned int flags);
 	unsigned int table; /* the flag for TUTEX_IOC_WAITERS */
 };
 

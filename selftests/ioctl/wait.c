@@ -29,7 +29,7 @@ TEST_F(tutex, another_value_does_not_sleep)
 	EXPECT_EQ(-EAGAIN, issue(expired(wait_on(&word, 8, 0))));
 }
 
-/* The early look cannot see an absent page, which leaves it to the check under the lock. */
+/* The early comparison cannot read an absent page, so the one under the lock must decide. */
 TEST_F(tutex, another_value_in_an_absent_page_does_not_sleep)
 {
 	EXPECT_EQ(-EAGAIN, issue(expired(wait_on(map_shared(-1), 1, 0))));

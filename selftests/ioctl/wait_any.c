@@ -49,7 +49,7 @@ TEST_F(tutex, second_wake_goes_to_the_next_in_line)
 	share_one_cpu();
 	park(&waiter, wait_on_first(2));
 	park(&behind, wait_on(&words[1], 1, 0));
-	outrank_waiters();
+	raise_own_priority();
 	ASSERT_EQ(1, issue(wake(&words[0], 1, 0)));
 	ASSERT_EQ(1, issue(wake(&words[1], 1, 0)));
 	EXPECT_EQ(0, finish(&waiter));

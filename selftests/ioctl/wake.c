@@ -75,7 +75,7 @@ TEST_F(tutex, bitsets_must_overlap)
 
 static long wait_then_poll(void *unused)
 {
-	outrank_waiters();
+	raise_own_priority();
 	must(issue(wait_on(&word, 0, 0)) == 0);
 	return is_readable(device);
 }

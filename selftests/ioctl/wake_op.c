@@ -58,7 +58,7 @@ TEST_F(tutex, each_word_has_its_count)
 	ASSERT_EQ(3, issue(wake_op(&word, 1, &op_word, 2, 0)));
 	EXPECT_TRUE(all_woken(first, 1) && all_woken(second, 2));
 
-	/* The condition fails now, which spares only the second word. */
+	/* The condition fails now, so only the first word is woken. */
 	ASSERT_EQ(2, issue(wake_op(&word, 9, &op_word, 9, 0)));
 	EXPECT_TRUE(all_woken(&first[1], 2));
 	ASSERT_EQ(1, issue(wake(&op_word, 9, 0)));

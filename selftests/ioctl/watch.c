@@ -230,12 +230,12 @@ TEST_F(tutex, shared_watch_outlives_the_process_that_armed_it)
 /* A new process often gets the memory that described the last one's address space. */
 TEST_F(tutex, private_watch_of_a_dead_process_matches_nobody)
 {
-	struct request arm = watch(&word, 0, 0), rouse = wake(&word, 1, 0);
+	struct request arm = watch(&word, 0, 0), wake_one = wake(&word, 1, 0);
 
 	ASSERT_EQ(0, child_finish(child_start(issue_and_exit, &arm)));
 	for (int i = 0; i < 8; i++)
-		EXPECT_EQ(0, child_finish(child_start(issue_and_exit, &rouse)));
-	EXPECT_EQ(0, issue(rouse));
+		EXPECT_EQ(0, child_finish(child_start(issue_and_exit, &wake_one)));
+	EXPECT_EQ(0, issue(wake_one));
 	EXPECT_EQ(1, module_stat(TUTEX_STAT_WAITERS));
 }
 

@@ -2,12 +2,24 @@
 /*
  * Requeue: wake some of a word's waiters and move the next ones, still asleep,
  * to another word. A broadcast uses it so that its waiters do not all wake
- * only to fight over one lock.
+ * only to compete for one lock.
  */
-#include "hints.h"
+#include "debug/debug.h"
 #include "ops.h"
-#include "stats.h"
-#include "wake.h"
+
+/* Make @word, which may belong to another process, hold what the key of @target needs. */
+static void retarget(struct tutex_word *word, const struct tutex_word *target)
+{
+	if (word->key.space != target->key.space) {
+		tutex_word_put(word);
+		word->file = target->file ? get_file(target->file) : NULL;
+		word->mm = NULL;
+		tutex_word_keep(word);
+	}
+
+	/* We do not know where another process has mapped a shared word, if it has at all. */
+	word->address = target->key.space == (unsigned long)current->mm ? target->address : NULL;
+}
 
 static int move_waiters(struct tutex_walk *walk, int count, const struct tutex_word *to)
 {
@@ -15,10 +27,15 @@ static int move_waiters(struct tutex_walk *walk, int count, const struct tutex_w
 	int moved = 0;
 
 	while (moved < count && (waiter = tutex_walk_next(walk))) {
-		tutex_table_move(waiter, to, walk->other);
+		/* A waiter that is moved to its own key keeps its place. */
+		if (!tutex_key_equal(&waiter->word.key, &to->key)) {
+			tutex_report_requeue(waiter->sleeper, &waiter->word.key, &to->key);
+			retarget(&waiter->word, to);
+			tutex_table_move(waiter, &to->key, walk->other);
+		}
+		tutex_count(TUTEX_STAT_REQUEUED);
 		moved++;
 	}
-	tutex_count_many(TUTEX_STAT_REQUEUED, moved);
 	return moved;
 }
 
@@ -35,19 +52,19 @@ static int try_requeue(const struct tutex_word *from, const struct tutex_word *t
 	int woken = 0, moved = 0;
 	struct tutex_walk walk;
 	LIST_HEAD(claimed);
-	u64 hint;
+	u64 cookie;
 	int err;
 
-	/* With nobody to wake or move, the locks can be spared, as in a wake. */
+	/* With nobody to wake or move, skip the locks, as a wake does. */
 	err = compare_if_asked(from, args);
-	smp_mb(); /* (B) */
+	smp_mb(); /* (B) in table.h */
 	if (err || !atomic_read(&from_bucket->waiters))
 		return err;
 
-	/* We stand in for the waiters on their way to @to: its wakers must not miss them. */
+	/* Count one waiter on @to in advance, so that its wakers cannot miss those we move. */
 	tutex_bucket_enter(to_bucket); /* (A) */
 	tutex_buckets_lock(from_bucket, to_bucket);
-	hint = tutex_hint_raise(&to->key);
+	cookie = tutex_announce_waiter(&to->key);
 
 	err = compare_if_asked(from, args);
 	if (!err) {
@@ -55,10 +72,10 @@ static int try_requeue(const struct tutex_word *from, const struct tutex_word *t
 		woken = tutex_claim_waiters(&walk, args->wake_count, TUTEX_BITSET_ANY, &claimed);
 		moved = move_waiters(&walk, args->move_count, to);
 	}
-	tutex_hint_lower(&to->key, hint);
+	tutex_retract_waiter(&to->key, cookie);
 	tutex_bucket_leave(to_bucket);
 
-	/* Only now: those woken may be the ones who go on to wake those moved. */
+	/* Unpark last: a woken thread may go on to wake @to, and must find the moved waiters. */
 	tutex_unlock_and_unpark(from_bucket, to_bucket, &claimed, woken, TUTEX_ANY_CPU);
 	return err ?: woken + moved;
 }

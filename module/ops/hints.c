@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Hints let a process see that nobody waits on one of its private words, and
+ * so skip the system call. They work like the buckets' counts (table.h), but
+ * are on a page that the process maps, and count only its own waiters.
+ */
 #include <linux/hashtable.h>
 #include <linux/mm.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/version.h>
 
-#include "compat.h"
-#include "hints.h"
+#include "hooks.h"
 #include "table.h"
 
 /* The hints of one process. They last while it has them mapped. */
@@ -36,40 +42,40 @@ static atomic_t *count_of(const struct hints *hints, const struct tutex_key *key
 	return (atomic_t *)&hints->page->waiters[tutex_hint_index(key->offset)];
 }
 
-u64 tutex_hint_raise(const struct tutex_key *key)
+/* Returns the id of the hints that counted the waiter, or 0 if its key has none. */
+u64 tutex_announce_waiter(const struct tutex_key *key)
 {
 	struct hints *hints;
-	u64 receipt = 0;
+	u64 cookie = 0;
 
 	rcu_read_lock();
 	hints = find_hints(key->space);
 	if (hints) {
-		receipt = hints->id;
+		cookie = hints->id;
 		atomic_inc(count_of(hints, key));
-		smp_mb__after_atomic(); /* (A); the library has the matching (B) */
+		smp_mb__after_atomic(); /* (A) in table.h; the library has the matching (B) */
 	}
 	rcu_read_unlock();
-	return receipt;
+	return cookie;
 }
 
-void tutex_hint_lower(const struct tutex_key *key, u64 receipt)
+void tutex_retract_waiter(const struct tutex_key *key, u64 cookie)
 {
 	struct hints *hints;
 
-	if (!receipt)
+	if (!cookie)
 		return;
 
 	rcu_read_lock();
 	hints = find_hints(key->space);
-	if (hints && hints->id == receipt)
+	if (hints && hints->id == cookie)
 		atomic_dec(count_of(hints, key));
 	rcu_read_unlock();
 }
 
-/* Count the waiters of one queue that came before the hints did. */
-static void adopt_queue(struct tutex_waiter *first, void *data)
+/* Count the waiters of one queue that were there before @hints existed. */
+static void count_queue(const struct hints *hints, struct tutex_waiter *first)
 {
-	const struct hints *hints = data;
 	atomic_t *count = count_of(hints, &first->word.key);
 	struct tutex_waiter *waiter = first;
 
@@ -77,8 +83,8 @@ static void adopt_queue(struct tutex_waiter *first, void *data)
 		return;
 
 	for (int i = 0; i < TUTEX_WALK_STRIDE; i++) {
-		if (waiter->sleeper && waiter->hint != hints->id) {
-			waiter->hint = hints->id;
+		if (waiter->sleeper && waiter->cookie != hints->id) {
+			waiter->cookie = hints->id;
 			atomic_inc(count);
 		}
 		waiter = list_next_entry(waiter, queue);
@@ -86,8 +92,26 @@ static void adopt_queue(struct tutex_waiter *first, void *data)
 			return;
 	}
 
-	/* For the rest, the count stays raised for good. That only costs system calls. */
+	/* The queue is too long to finish. Never let the count reach 0: that only costs calls. */
 	atomic_inc(count);
+}
+
+static void count_earlier_waiters(const struct hints *hints)
+{
+	for (size_t i = 0; i < BIT(tutex_table.bits); i++) {
+		struct tutex_bucket *bucket = &tutex_table.buckets[i];
+		bool occupied = atomic_read(&bucket->waiters);
+		struct tutex_waiter *first;
+
+		if (occupied) {
+			spin_lock(&bucket->lock);
+			hlist_for_each_entry(first, &bucket->chain, chain)
+				count_queue(hints, first);
+			spin_unlock(&bucket->lock);
+		}
+		if (occupied || i % SZ_4K == 0)
+			cond_resched();
+	}
 }
 
 static struct hints *new_hints(u64 space)
@@ -111,7 +135,7 @@ static struct hints *new_hints(u64 space)
 
 	/* Pairs with (A): a waiter either finds these hints, or is found in its bucket. */
 	smp_mb();
-	tutex_table_visit(adopt_queue, hints);
+	count_earlier_waiters(hints);
 	return hints;
 }
 
@@ -158,8 +182,11 @@ static const struct vm_operations_struct hints_vm_ops = {
 	.fault = hints_fault,
 };
 
-int tutex_hints_mmap(struct file *file, struct vm_area_struct *vma)
+int tutex_file_mmap(struct file *file, struct vm_area_struct *vma)
 {
+	/* A child of fork() must not inherit them. VM_IO keeps madvise() from undoing that. */
+	const vm_flags_t set = VM_DONTCOPY | VM_DONTEXPAND | VM_IO;
+	const vm_flags_t clear = VM_MAYWRITE | VM_MAYEXEC;
 	struct hints *hints;
 
 	if (vma->vm_pgoff || vma_pages(vma) != 1 || !(vma->vm_flags & VM_MAYSHARE))
@@ -175,8 +202,11 @@ int tutex_hints_mmap(struct file *file, struct vm_area_struct *vma)
 	if (!hints)
 		return -ENOMEM;
 
-	/* A child of fork() must not inherit them. VM_IO keeps madvise() from undoing that. */
-	tutex_vm_flags_mod(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_IO, VM_MAYWRITE | VM_MAYEXEC);
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 3, 0)
+	vm_flags_mod(vma, set, clear);
+#else
+	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+#endif
 	vma->vm_private_data = hints;
 	vma->vm_ops = &hints_vm_ops;
 	hints_open(vma);

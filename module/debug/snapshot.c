@@ -11,11 +11,8 @@
 #include <linux/slab.h>
 #include <linux/string_helpers.h>
 
-#include "alias.h"
+#include "debug.h"
 #include "listing.h"
-#include "sema.h"
-#include "snapshot.h"
-#include "table.h"
 
 #define FORMAT 1
 
@@ -38,7 +35,7 @@ static void show_waiter(struct seq_file *file, const struct tutex_listed_waiter 
 		   waiter->watch ? "watch" : "thread", waiter->pid, waiter->tid,
 		   jiffies64_to_msecs(waiter->waited), waiter->address, waiter->in_file);
 
-	/* A thread chooses its own name, which must not forge a line or steer a terminal. */
+	/* A thread chooses its own name, so escape newlines and terminal control codes. */
 	seq_escape_str(file, waiter->name, ESCAPE_HEX | ESCAPE_NAP | ESCAPE_APPEND, "\\");
 	seq_putc(file, '\n');
 }
@@ -59,7 +56,7 @@ static void show_listing(struct seq_file *file, const char *kind, u32 number,
 	const struct tutex_listed_waiter *waiter = listing->waiters;
 
 	if (listing->n_keys)
-		seq_printf(file, "%s number=%u cut=%d\n", kind, number, listing->cut);
+		seq_printf(file, "%s number=%u cut=%d\n", kind, number, listing->truncated);
 
 	for (unsigned int i = 0; i < listing->n_keys; i++) {
 		show_key(file, &listing->keys[i]);
@@ -72,13 +69,13 @@ static void show_slot(struct seq_file *file, u32 slot, struct tutex_listing *lis
 {
 	listing->n_keys = 0;
 	listing->n_waiters = 0;
-	listing->cut = false;
+	listing->truncated = false;
 
 	if (slot < buckets()) {
-		tutex_table_list(&tutex_table.buckets[tutex_bucket_behind(slot)], listing);
+		tutex_list_bucket(&tutex_table.buckets[tutex_bucket_from_alias(slot)], listing);
 		show_listing(file, "bucket", slot, listing);
 	} else {
-		tutex_sema_list(slot - buckets(), listing);
+		tutex_list_root(&tutex_sema_table.roots[slot - buckets()], listing);
 		show_listing(file, "root", slot - buckets(), listing);
 	}
 	cond_resched();
@@ -96,7 +93,7 @@ static int snapshot_show(struct seq_file *file, void *cursor)
 	return 0;
 }
 
-/* Buckets are shown in the order of their aliases, or the order would give their numbers away. */
+/* Buckets are shown in the order of their aliases, so that the order reveals nothing. */
 static void find_occupied(struct reader *reader)
 {
 	bitmap_zero(reader->occupied, buckets());
@@ -171,6 +168,7 @@ static const struct file_operations snapshot_fops = {
 	.llseek = seq_lseek,
 };
 
+/* The module works without debugfs, so this cannot fail. */
 void tutex_snapshot_init(void)
 {
 	folder = debugfs_create_dir("tutex", NULL);

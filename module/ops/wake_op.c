@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Wake-op: change one word, wake another, and wake the first too if its old value says so. */
+/* Wake-op: change one word, wake another, and wake the first if its old value passes a test. */
 #include "ops.h"
-#include "stats.h"
-#include "wake.h"
 
 static u32 new_value(const struct tutex_operation *operation, u32 old)
 {
@@ -40,9 +38,8 @@ static bool condition_holds(const struct tutex_operation *operation, s32 old)
 	}
 }
 
-static __always_inline int claim_on(const struct tutex_word *word, struct tutex_bucket *bucket,
-				    struct tutex_bucket *other, int count,
-				    struct list_head *claimed)
+static int claim_on(const struct tutex_word *word, struct tutex_bucket *bucket,
+		    struct tutex_bucket *other, int count, struct list_head *claimed)
 {
 	struct tutex_walk walk;
 
@@ -53,7 +50,7 @@ static __always_inline int claim_on(const struct tutex_word *word, struct tutex_
 	return tutex_claim_waiters(&walk, count, TUTEX_BITSET_ANY, claimed);
 }
 
-/* The change is made under both locks, so no waiter slips in between it and the wakes. */
+/* The change is made under both locks, so no waiter can queue between it and the wakes. */
 static int try_wake_op(const struct tutex_word *word, const struct tutex_word *op_word,
 		       const struct tutex_wake_op_args *args)
 {

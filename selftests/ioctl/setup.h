@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Setting the scene for a test: waiters, watches, mappings, users and scheduling. */
-#ifndef TUTEX_SELFTESTS_SCENE_H
-#define TUTEX_SELFTESTS_SCENE_H
+/* What tests set up: waiters, watches, mappings, users and scheduling. */
+#ifndef TUTEX_SELFTESTS_SETUP_H
+#define TUTEX_SELFTESTS_SETUP_H
 
 #include <fcntl.h>
 #include <signal.h>
@@ -48,6 +48,6 @@ bool is_debug_kernel(void);
 
 /* Call the first before starting waiters. After the second, they run only when the caller sleeps. */
 void share_one_cpu(void);
-void outrank_waiters(void);
+void raise_own_priority(void);
 
-#endif /* TUTEX_SELFTESTS_SCENE_H */
+#endif /* TUTEX_SELFTESTS_SETUP_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A watch is a wait cut in two: arming queues the waiter, and poll() sleeps.
+ * A watch is a wait in two steps: arming queues the waiter, and poll() sleeps.
+ * Each open file of the device has one.
  *
  * Linux once had FUTEX_FD, and removed it as racy: it queued without looking
  * at the word, so a wake just before it was lost. Arming goes through the same
@@ -12,10 +13,8 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "ops.h"
 #include "quota.h"
-#include "stats.h"
-#include "table.h"
-#include "watch.h"
 
 struct tutex_watch {
 	wait_queue_head_t pollers;
@@ -24,29 +23,49 @@ struct tutex_watch {
 	struct mutex lock; /* guards the fields below, so one arm or disarm runs at a time */
 	bool armed;
 	struct tutex_waiter waiter;
-	kuid_t payer;
+	kuid_t charged_user;
 };
 
-struct tutex_watch *tutex_watch_alloc(void)
+static void unpark_pollers(struct tutex_sleeper *sleeper)
+{
+	wait_queue_head_t *pollers = &container_of(sleeper, struct tutex_watch, sleeper)->pollers;
+
+	spin_lock_irq(&pollers->lock);
+	atomic_set_release(&sleeper->state, TUTEX_WOKEN);
+	wake_up_locked_poll(pollers, EPOLLIN | EPOLLRDNORM);
+	spin_unlock_irq(&pollers->lock);
+}
+
+int tutex_file_open(struct inode *inode, struct file *file)
 {
 	struct tutex_watch *watch = kzalloc(sizeof(*watch), GFP_KERNEL_ACCOUNT);
 
-	if (watch) {
-		init_waitqueue_head(&watch->pollers);
-		mutex_init(&watch->lock);
-		watch->sleeper.pollers = &watch->pollers;
-	}
-	return watch;
+	if (!watch)
+		return -ENOMEM;
+
+	init_waitqueue_head(&watch->pollers);
+	mutex_init(&watch->lock);
+	watch->sleeper.unpark = unpark_pollers;
+	file->private_data = watch;
+	return nonseekable_open(inode, file);
 }
 
 /* True if a wake had come. */
 static bool stop_waiting(struct tutex_watch *watch)
 {
-	bool woken = !tutex_sleeper_give_up(&watch->sleeper);
+	bool woken = atomic_cmpxchg(&watch->sleeper.state, TUTEX_WAITING, TUTEX_GAVE_UP) !=
+		     TUTEX_WAITING;
 
+	if (woken) {
+		wait_event(watch->pollers, tutex_sleeper_woken(&watch->sleeper));
+
+		/* The watch may be freed next, so wait until unpark_pollers() has unlocked. */
+		spin_lock_irq(&watch->pollers.lock);
+		spin_unlock_irq(&watch->pollers.lock);
+	}
 	tutex_table_remove(&watch->waiter);
 	tutex_word_put(&watch->waiter.word);
-	put_pid(watch->sleeper.armer);
+	put_pid(watch->sleeper.owner);
 	atomic_set(&watch->sleeper.state, TUTEX_GAVE_UP);
 	return woken;
 }
@@ -57,11 +76,11 @@ static bool disarm(struct tutex_watch *watch)
 		return false;
 
 	watch->armed = false;
-	tutex_quota_refund(watch->payer, 1);
+	tutex_quota_refund(watch->charged_user, 1);
 	return stop_waiting(watch);
 }
 
-/* Wait as @waiter says, in place of any earlier wait. Its word is ours to put. */
+/* Replace any earlier wait by @waiter's. This takes over the reference in its word. */
 static int arm(struct tutex_watch *watch, struct tutex_waiter *waiter)
 {
 	int err;
@@ -70,8 +89,8 @@ static int arm(struct tutex_watch *watch, struct tutex_waiter *waiter)
 	if (watch->armed) {
 		stop_waiting(watch);
 	} else {
-		watch->payer = current_uid();
-		err = tutex_quota_charge(watch->payer, 1);
+		watch->charged_user = current_uid();
+		err = tutex_quota_charge(watch->charged_user, 1);
 		if (err) {
 			tutex_word_put(&waiter->word);
 			return err;
@@ -82,7 +101,7 @@ static int arm(struct tutex_watch *watch, struct tutex_waiter *waiter)
 	watch->waiter = *waiter;
 	watch->waiter.sleeper = &watch->sleeper;
 	tutex_word_keep(&watch->waiter.word);
-	watch->sleeper.armer = get_pid(task_tgid(current));
+	watch->sleeper.owner = get_pid(task_tgid(current));
 	watch->sleeper.since = jiffies;
 	atomic_set(&watch->sleeper.state, TUTEX_WAITING);
 	tutex_count(TUTEX_STAT_WATCHES);
@@ -98,7 +117,7 @@ int tutex_watch_arm(struct tutex_watch *watch, const struct tutex_wait_args *arg
 	struct tutex_waiter waiter = {};
 	int err;
 
-	/* The deadline is poll()'s business. */
+	/* A watch has no deadline: poll() has its own. */
 	if (!tutex_wait_valid(args) || (args->flags & TUTEX_DEADLINE_FLAGS))
 		return -EINVAL;
 
@@ -106,7 +125,7 @@ int tutex_watch_arm(struct tutex_watch *watch, const struct tutex_wait_args *arg
 	if (err)
 		return err;
 
-	/* Find out about a bad address while the earlier wait still stands. */
+	/* Check the address first, so that a bad one does not cancel the earlier wait. */
 	if (fault_in_readable(waiter.word.address, waiter.word.bytes))
 		err = -EFAULT;
 	else
@@ -121,6 +140,7 @@ int tutex_watch_arm(struct tutex_watch *watch, const struct tutex_wait_args *arg
 	return err;
 }
 
+/* 1 if the watch had been woken, else 0. */
 int tutex_watch_disarm(struct tutex_watch *watch)
 {
 	int ret = mutex_lock_killable(&watch->lock);
@@ -133,15 +153,20 @@ int tutex_watch_disarm(struct tutex_watch *watch)
 	return ret;
 }
 
-void tutex_watch_free(struct tutex_watch *watch)
+int tutex_file_release(struct inode *inode, struct file *file)
 {
+	struct tutex_watch *watch = file->private_data;
+
 	disarm(watch);
 	mutex_destroy(&watch->lock);
 	kfree(watch);
+	return 0;
 }
 
-__poll_t tutex_watch_poll(struct tutex_watch *watch, struct file *file, poll_table *table)
+__poll_t tutex_file_poll(struct file *file, poll_table *table)
 {
+	struct tutex_watch *watch = file->private_data;
+
 	poll_wait(file, &watch->pollers, table);
 	return tutex_sleeper_woken(&watch->sleeper) ? EPOLLIN | EPOLLRDNORM : 0;
 }

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A waiter on a thread's stack is already paid for: the thread counts against
- * RLIMIT_NPROC. The others, in watches and in waits on many words, count here
- * against their user.
+ * A limit on the waiters that one user can make the module allocate: those of
+ * watches and of long wait-any calls. RLIMIT_NPROC limits the ones on stacks.
  */
 #ifndef TUTEX_QUOTA_H
 #define TUTEX_QUOTA_H

@@ -11,7 +11,7 @@ unsigned int tutex_user_waiters_max = 65536;
 module_param_named(user_waiters_max, tutex_user_waiters_max, uint, 0644);
 MODULE_PARM_DESC(user_waiters_max, "Watches and wait-any words for one user (default 65536)");
 
-/* Exists while its user holds something. */
+/* Exists while its user has waiters charged. */
 struct account {
 	struct hlist_node link;
 	kuid_t user;
@@ -34,7 +34,7 @@ static struct account *find_account(kuid_t user)
 
 int tutex_quota_charge(kuid_t user, unsigned int waiters)
 {
-	/* Allocating may sleep, so it is done before we know whether there is a need. */
+	/* Allocating may sleep, so do it before locking, even if the account turns out to exist. */
 	struct account *spare = kzalloc(sizeof(*spare), GFP_KERNEL);
 	struct account *account;
 	int err = 0;

@@ -2,13 +2,13 @@
 /*
  * A listing is a copy of who waits in one bucket or root. It is taken under
  * that lock and printed afterwards. User space decides how much there is to
- * copy, so a listing has limits, and notes where it met them.
+ * copy, so a listing has limits, and records when it reached one.
  */
 #ifndef TUTEX_LISTING_H
 #define TUTEX_LISTING_H
 
-#include "sleeper.h"
-#include "word.h"
+#include "sema.h"
+#include "table.h"
 
 #define TUTEX_LISTED_KEYS 256
 #define TUTEX_LISTED_WAITERS 1024
@@ -18,7 +18,7 @@
 struct tutex_listed_key {
 	struct tutex_key key;
 	unsigned int waiters; /* in its queue */
-	unsigned int listed; /* of those */
+	unsigned int listed; /* how many of those were copied */
 	bool uncounted; /* a futex queue was too long to count under the lock */
 
 	/* Its place in a treap. */
@@ -37,17 +37,13 @@ struct tutex_listed_waiter {
 
 struct tutex_listing {
 	unsigned int n_keys, n_waiters;
-	bool cut; /* keys are missing */
+	bool truncated; /* keys are missing */
 	struct tutex_listed_key keys[TUTEX_LISTED_KEYS];
-	struct tutex_listed_waiter waiters[TUTEX_LISTED_WAITERS]; /* key after key */
+	struct tutex_listed_waiter waiters[TUTEX_LISTED_WAITERS]; /* in the order of their keys */
 };
 
-/* Add a key, at @depth in a treap. NULL if there is no room. */
-struct tutex_listed_key *tutex_list_key(struct tutex_listing *listing, const struct tutex_key *key,
-					unsigned int depth);
-
-/* Add a queued waiter to the last key. False if there is no room. */
-bool tutex_list_waiter(struct tutex_listing *listing, const struct tutex_sleeper *sleeper,
-		       const struct tutex_word *word);
+/* Both fill in @listing, which must be empty. */
+void tutex_list_bucket(struct tutex_bucket *bucket, struct tutex_listing *listing);
+void tutex_list_root(struct tutex_sema_root *root, struct tutex_listing *listing);
 
 #endif /* TUTEX_LISTING_H */

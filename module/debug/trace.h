@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/*
- * The tracepoints, which docs/top.md describes. While one is off it is a no-op
- * in its caller, so every field that takes work is worked out here.
- */
+/* The tracepoints, which docs/top.md describes. Their fields are computed only while enabled. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM tutex
 
@@ -11,15 +8,13 @@
 
 #include <linux/tracepoint.h>
 
-#include "alias.h"
-#include "sleeper.h"
-#include "treap.h"
-#include "word.h"
+#include "debug.h"
+#include "sema.h"
 
 /* clang-format off */
 
 /* Who waits, and in which queue. */
-#define PLACE_ENTRY(...)			\
+#define QUEUE_ENTRY(...)			\
 	TP_STRUCT__entry(__field(u64, space)	\
 		__field(u64, offset)		\
 		__field(pid_t, waiter)		\
@@ -27,33 +22,34 @@
 		__field(bool, sema)		\
 		__VA_ARGS__)
 
-#define PLACE_ASSIGN(sleeper, key, in_sema)					\
+#define QUEUE_ASSIGN(sleeper, key, in_sema)					\
 	do {									\
 		__entry->space = tutex_space_alias(key);			\
 		__entry->offset = (key)->offset;				\
-		__entry->waiter = tutex_sleeper_tid(sleeper);			\
+		__entry->waiter = (sleeper)->task ? (sleeper)->task->pid : 0;	\
 		__entry->sema = (in_sema);					\
 		__entry->slot = tutex_slot_alias(key, __entry->sema);		\
 	} while (0)
 
-#define PLACE_PRINTK(format, ...)							\
+#define QUEUE_PRINTK(format, ...)							\
 	TP_printk("waiter=%d space=%016llx offset=0x%llx sema=%d slot=%u" format,	\
 		  __entry->waiter, __entry->space, __entry->offset, __entry->sema,	\
 		  __entry->slot, ##__VA_ARGS__)
 
-/* @treap is the one that the waiter has joined, or NULL in the futex table. */
 TRACE_EVENT(tutex_wait,
 	TP_PROTO(const struct tutex_sleeper *sleeper, const struct tutex_word *word,
-		 struct tutex_treap *treap, bool front),
-	TP_ARGS(sleeper, word, treap, front),
-	PLACE_ENTRY(__field(bool, front)
+		 bool sema, bool front),
+	TP_ARGS(sleeper, word, sema, front),
+	QUEUE_ENTRY(__field(bool, front)
 		__field(u32, priority)
 		__field(u64, address)),
-	TP_fast_assign(PLACE_ASSIGN(sleeper, &word->key, treap);
+	TP_fast_assign(QUEUE_ASSIGN(sleeper, &word->key, sema);
 		__entry->front = front;
-		__entry->priority = treap ? tutex_treap_first(treap, &word->key)->priority : 0;
+		__entry->priority = !sema ? 0 :
+			tutex_treap_first(&tutex_sema_root_of(&word->key)->treap,
+					  &word->key)->priority;
 		__entry->address = (unsigned long)word->address;),
-	PLACE_PRINTK(" address=0x%llx priority=%u front=%d",
+	QUEUE_PRINTK(" address=0x%llx priority=%u front=%d",
 		     __entry->address, __entry->priority, __entry->front)
 );
 
@@ -61,37 +57,36 @@ TRACE_EVENT(tutex_requeue,
 	TP_PROTO(const struct tutex_sleeper *sleeper, const struct tutex_key *from,
 		 const struct tutex_key *to),
 	TP_ARGS(sleeper, from, to),
-	PLACE_ENTRY(__field(u32, to_slot)
+	QUEUE_ENTRY(__field(u32, to_slot)
 		__field(u64, to_space)
 		__field(u64, to_offset)),
-	TP_fast_assign(PLACE_ASSIGN(sleeper, from, false);
+	TP_fast_assign(QUEUE_ASSIGN(sleeper, from, false);
 		__entry->to_slot = tutex_slot_alias(to, false);
 		__entry->to_space = tutex_space_alias(to);
 		__entry->to_offset = to->offset;),
-	PLACE_PRINTK(" to_space=%016llx to_offset=0x%llx to_slot=%u",
+	QUEUE_PRINTK(" to_space=%016llx to_offset=0x%llx to_slot=%u",
 		     __entry->to_space, __entry->to_offset, __entry->to_slot)
 );
 
 DECLARE_EVENT_CLASS(tutex_place,
 	TP_PROTO(const struct tutex_sleeper *sleeper, const struct tutex_key *key, bool sema),
 	TP_ARGS(sleeper, key, sema),
-	PLACE_ENTRY(),
-	TP_fast_assign(PLACE_ASSIGN(sleeper, key, sema);),
-	PLACE_PRINTK("")
+	QUEUE_ENTRY(),
+	TP_fast_assign(QUEUE_ASSIGN(sleeper, key, sema);),
+	QUEUE_PRINTK("")
 );
 
-#define DEFINE_PLACE_EVENT(name)							\
+#define DEFINE_QUEUE_EVENT(name)							\
 	DEFINE_EVENT(tutex_place, name,							\
 		TP_PROTO(const struct tutex_sleeper *sleeper, const struct tutex_key *key, \
 			 bool sema),							\
 		TP_ARGS(sleeper, key, sema))
 
-DEFINE_PLACE_EVENT(tutex_wake);
-DEFINE_PLACE_EVENT(tutex_handoff);
-DEFINE_PLACE_EVENT(tutex_leave);
-DEFINE_PLACE_EVENT(tutex_ticket);
+DEFINE_QUEUE_EVENT(tutex_wake);
+DEFINE_QUEUE_EVENT(tutex_handoff);
+DEFINE_QUEUE_EVENT(tutex_leave);
+DEFINE_QUEUE_EVENT(tutex_ticket);
 
-/* Every wait passes its result, so that the test too is skipped while this is off. */
 TRACE_EVENT_CONDITION(tutex_timeout,
 	TP_PROTO(int result),
 	TP_ARGS(result),
@@ -106,6 +101,6 @@ TRACE_EVENT_CONDITION(tutex_timeout,
 #endif /* TUTEX_TRACE_H */
 
 #undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH .
+#define TRACE_INCLUDE_PATH debug
 #define TRACE_INCLUDE_FILE trace
 #include <trace/define_trace.h>

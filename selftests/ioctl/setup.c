@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "scene.h"
+#include "setup.h"
 
 /* In place, so that the test can see what the module writes back. */
 static long issue_in_place(void *argument)
@@ -139,7 +139,7 @@ void share_one_cpu(void)
 	must(sched_setaffinity(0, sizeof(cpus), &cpus) == 0);
 }
 
-void outrank_waiters(void)
+void raise_own_priority(void)
 {
 	struct sched_param lowest = { .sched_priority = 1 };
 

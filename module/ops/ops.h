@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The operations beyond the core. As in calls.h, each checks its own @args. */
+#ifndef TUTEX_OPS_H
+#define TUTEX_OPS_H
+
+#include "calls.h"
+#include "hooks.h"
+
+struct tutex_watch;
+
+int tutex_op_requeue(const struct tutex_requeue_args *args);
+int tutex_op_swap(const struct tutex_swap_args *args, struct tutex_swap_args __user *user_args);
+int tutex_op_wait_any(const struct tutex_wait_any_args *args);
+int tutex_op_wake_many(const struct tutex_wake_many_args *args);
+int tutex_op_wake_op(const struct tutex_wake_op_args *args);
+int tutex_watch_arm(struct tutex_watch *watch, const struct tutex_wait_args *args);
+int tutex_watch_disarm(struct tutex_watch *watch);
+
+/* The sleep of a wait-any, on @n > 0 waiters from tutex_waiter_get(). Returns an index. */
+int tutex_wait_on_any(struct tutex_waiter *waiters, u32 n, const struct tutex_deadline *deadline,
+		      u32 flags);
+
+/* Keep the key of @word, which the caller has just got, valid after the process has ended. */
+static inline void tutex_word_keep(struct tutex_word *word)
+{
+	if (!word->file) {
+		word->mm = current->mm;
+		mmgrab(word->mm);
+	}
+}
+
+#endif /* TUTEX_OPS_H */
