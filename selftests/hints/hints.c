@@ -223,11 +223,25 @@ static long take_turns(void *side)
 	return 0;
 }
 
-TEST(turns_never_stall)
+FIXTURE(turns)
+{
+	char unused;
+};
+
+FIXTURE_SETUP(turns)
+{
+	ASSERT_TRUE(start_skipping());
+}
+
+FIXTURE_TEARDOWN(turns)
+{
+}
+
+/* Each turn's deadline finds a stall. On a busy host, all the turns together take minutes. */
+TEST_F_TIMEOUT(turns, never_stall, 240)
 {
 	struct call other;
 
-	ASSERT_TRUE(start_skipping());
 	call_start(&other, take_turns, (void *)1);
 	EXPECT_EQ(0, take_turns(NULL));
 	EXPECT_EQ(0, call_finish(&other));
