@@ -6,21 +6,24 @@
 CHECK_KIT := $(OUT)/lib/tutex/check
 check_objects = $(patsubst %,$(OUT)/obj/check/%.o,$(basename $(1)))
 
-# The plumbing only carries a call to the kernel. It has no line numbers, so stories name its caller.
-CHECK_PLUMBING := backend calls device die displaced hints linux process sleep sleep_unit syscall tracepoint
-CHECK_SEEN := $(filter-out $(addprefix %/,$(CHECK_PLUMBING:=.c)) userlib/observe/%,$(LIB_SOURCES))
+# The search sees every step of these. The rest of the library only carries a call to the kernel.
+CHECK_LOCKS := common/treap.c userlib/backend/sema_table.c \
+	$(filter-out %/backoff.c %/owner_preempted.c,$(wildcard userlib/locks/*.c))
+CHECK_WAITING := $(wildcard userlib/wait/*.c) $(filter %/routing.c,$(FIBER_SOURCES))
+CHECK_SEEN := $(CHECK_LOCKS) $(CHECK_WAITING)
 CHECK_UNSEEN := $(filter-out $(CHECK_SEEN),$(LIB_SOURCES) $(FIBER_SOURCES))
 CHECK_PTHREAD := checker/runtime/pthread.c
 CHECK_RUNTIME := $(filter-out $(CHECK_PTHREAD),$(wildcard checker/runtime/*.c))
 CHECK_HEADERS := $(patsubst userlib/%,$(CHECK_KIT)/%,$(wildcard userlib/include/*.h \
-	userlib/include/*/*.h)) $(CHECK_KIT)/prelude.h $(CHECK_KIT)/subject.h
+	userlib/include/*/*.h userlib/include/*/*/*.h)) $(CHECK_KIT)/prelude.h $(CHECK_KIT)/subject.h
 
 # A pause would only slow the search. Older compilers warn that ThreadSanitizer ignores fences.
 CHECK_SANITIZE := -fsanitize=thread -DTUTEX_INSTRUMENTED '-D__builtin_ia32_pause()=(void)0' -w
 
 $(call check_objects,$(CHECK_UNSEEN)): CHECK_CFLAGS := -O2
-$(call check_objects,$(CHECK_SEEN)): CHECK_CFLAGS := -O1 -gdwarf-4 $(CHECK_SANITIZE)
-$(call check_objects,$(CHECK_PTHREAD)): CHECK_CFLAGS := -O1 $(CHECK_SANITIZE)
+$(call check_objects,$(CHECK_LOCKS)): CHECK_CFLAGS := -O1 -gdwarf-4 $(CHECK_SANITIZE)
+# These have no line numbers, so a step in them is shown at the line that called them.
+$(call check_objects,$(CHECK_WAITING) $(CHECK_PTHREAD)): CHECK_CFLAGS := -O1 $(CHECK_SANITIZE)
 $(call check_objects,$(CHECK_RUNTIME)): CHECK_CFLAGS := -O2 -fvisibility=hidden -Wno-missing-prototypes
 
 $(OUT)/obj/check/%.o: %.c Makefile checker/build.mk

@@ -152,10 +152,11 @@ const char *compile_explorer(struct check_options *given)
 	given->request.symmetric = check_calls(object);
 
 	/* At a fixed address, so that even a hash of a pointer is the same in every run. */
-	if (!RUN_COMPILER(ARGS("-no-pie", "-pthread", "-o", program, object,
-			       text("%s/explorer.o", runtime), text("%s/libtutex.a", runtime),
-			       "-Wl,-z,now,--wrap=tutex_syscall,--wrap=tutex_die,--wrap=mmap",
-			       "-Wl,--wrap=clock_gettime,--wrap=sched_getaffinity")))
+	if (!RUN_COMPILER(ARGS(
+		    "-no-pie", "-pthread", "-o", program, object, text("%s/explorer.o", runtime),
+		    text("%s/libtutex.a", runtime),
+		    "-Wl,-z,now,--wrap=tutex_syscall,--wrap=tutex_die,--wrap=mmap",
+		    "-Wl,--wrap=clock_gettime,--wrap=sched_getaffinity,--wrap=tutex_pause_for")))
 		verdict_unchecked("compile", "it does not link", compiler_log());
 	return program;
 }

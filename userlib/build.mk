@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 LIB_SOURCES := common/treap.c $(wildcard $(patsubst %,userlib/%/*.c,locks wait backend)) \
-	userlib/observe/detour.c
+	userlib/observe/observed_calls.c userlib/observe/ranks.c
 # The rest of the library does not need these, and a static link takes them only if it uses them.
 # They exist where the context switch does: on x86-64 and arm64.
 ifneq ($(filter 1,$(shell echo __x86_64__ __aarch64__ | $(CC) $(CFLAGS) -E -P - 2>/dev/null)),)
@@ -18,9 +18,6 @@ all: $(LIB_STATIC) $(OUT)/lib/libtutex.so
 
 # Only what a public header marks TUTEX_API is exported.
 $(LIB_OBJECTS): TUTEX_CFLAGS += -fPIC -fvisibility=hidden -fno-semantic-interposition
-
-# Observers are after the program's locks, not the library's own.
-$(LIB_OBJECTS): TUTEX_CFLAGS += -DTUTEX_UNOBSERVED
 
 $(OUT)/obj/%.o: %.S Makefile
 	$(call step,AS) $(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
@@ -39,6 +36,7 @@ install: install-library
 install-library: $(LIB_STATIC) $(OUT)/lib/libtutex.so
 	install -Dm644 -t '$(DESTDIR)$(PREFIX)/include' userlib/include/tutex.h
 	install -Dm644 -t '$(DESTDIR)$(PREFIX)/include/tutex' userlib/include/tutex/*.h
+	install -Dm644 -t '$(DESTDIR)$(PREFIX)/include/tutex/locks' userlib/include/tutex/locks/*.h
 	install -Dm644 -t '$(DESTDIR)$(LIBDIR)' $(LIB_STATIC) $(OUT)/lib/$(LIB_SONAME)
 	install -Dm644 userlib/fiber/fibers-gdb.py '$(DESTDIR)$(PREFIX)/share/tutex/fibers-gdb.py'
 	ln -sf $(LIB_SONAME) '$(DESTDIR)$(LIBDIR)/libtutex.so'

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <tutex.h>
 
-#include "../../userlib/backend/deadline.h"
+#include "../../userlib/backend/clock.h"
 #include "../../userlib/fiber/context.h"
 
 #define STEPS 3000000L

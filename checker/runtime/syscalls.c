@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <sys/syscall.h>
 
+#include "../../userlib/backend/dispatch.h"
 #include "rules.h"
 #include "runtime.h"
 
@@ -34,7 +35,7 @@ static enum queues semaphores(__u32 flags)
 
 static int wait_on(const struct tutex_wait_args *args)
 {
-	if (!tutex_wait_valid(args) || !tutex_word_aligned(args->word, args->flags))
+	if (!tutex_word_aligned(args->word, args->flags))
 		return -EINVAL;
 	return kernel_wait(futexes(args->flags), pointer(args->word), tutex_word_bytes(args->flags),
 			   args->expected, args->bitset, deadline_of(&args->deadline, args->flags));
@@ -42,7 +43,7 @@ static int wait_on(const struct tutex_wait_args *args)
 
 static int wake(const struct tutex_wake_args *args)
 {
-	if (!tutex_wake_valid(args) || !tutex_word_aligned(args->word, args->flags))
+	if (!tutex_word_aligned(args->word, args->flags))
 		return -EINVAL;
 	return kernel_wake(futexes(args->flags), pointer(args->word), args->count, args->bitset);
 }
@@ -52,8 +53,6 @@ static int wake_many(const struct tutex_wake_many_args *args)
 	const __u64 *words = pointer(args->words);
 	int woken = 0;
 
-	if (!tutex_wake_many_valid(args))
-		return -EINVAL;
 	for (__u32 i = 0; i < args->n; i++)
 		woken += kernel_wake(futexes(args->flags), pointer(words[i]), args->count,
 				     TUTEX_BITSET_ANY);
@@ -62,16 +61,12 @@ static int wake_many(const struct tutex_wake_many_args *args)
 
 static int wake_op(const struct tutex_wake_op_args *args)
 {
-	if (!tutex_wake_op_valid(args))
-		return -EINVAL;
 	return kernel_wake_op(futexes(args->flags), pointer(args->word), args->count,
 			      pointer(args->op_word), args->op_count, &args->operation);
 }
 
 static int swap(const struct tutex_swap_args *args)
 {
-	if (!tutex_swap_valid(args))
-		return -EINVAL;
 	kernel_wake(futexes(args->wait.flags), pointer(args->wake_word), 1, TUTEX_BITSET_ANY);
 	return wait_on(&args->wait);
 }
@@ -80,8 +75,6 @@ static int requeue(const struct tutex_requeue_args *args)
 {
 	uint64_t expected = args->expected;
 
-	if (!tutex_requeue_valid(args))
-		return -EINVAL;
 	return kernel_requeue(futexes(args->flags), pointer(args->from),
 			      tutex_word_bytes(args->flags),
 			      args->flags & TUTEX_COMPARE ? &expected : NULL, pointer(args->to),
@@ -90,23 +83,17 @@ static int requeue(const struct tutex_requeue_args *args)
 
 static int acquire(const struct tutex_acquire_args *args)
 {
-	if (!tutex_acquire_valid(args))
-		return -EINVAL;
 	return kernel_acquire(semaphores(args->flags), pointer(args->word),
 			      deadline_of(&args->deadline, args->flags), args->flags & TUTEX_LIFO);
 }
 
 static int release(const struct tutex_word_args *args)
 {
-	if (!tutex_release_valid(args))
-		return -EINVAL;
 	return kernel_release(semaphores(args->flags), pointer(args->word), args->flags);
 }
 
 static int count_waiters(const struct tutex_word_args *args)
 {
-	if (!tutex_waiters_valid(args))
-		return -EINVAL;
 	return kernel_waiters(args->flags & TUTEX_SEMAPHORE ? semaphores(args->flags) :
 							      futexes(args->flags),
 			      pointer(args->word));
@@ -114,31 +101,22 @@ static int count_waiters(const struct tutex_word_args *args)
 
 static int device_call(unsigned int command, void *args)
 {
-	switch (command) {
-	case TUTEX_IOC_WAIT:
-		return wait_on(args);
-	case TUTEX_IOC_WAKE:
-		return wake(args);
-	case TUTEX_IOC_WAKE_ONE:
-		return wake(
-			&(struct tutex_wake_args){ (uintptr_t)args, 1, TUTEX_BITSET_ANY, 0, 0 });
-	case TUTEX_IOC_WAKE_MANY:
-		return wake_many(args);
-	case TUTEX_IOC_WAKE_OP:
-		return wake_op(args);
-	case TUTEX_IOC_SWAP:
-		return swap(args);
-	case TUTEX_IOC_REQUEUE:
-		return requeue(args);
-	case TUTEX_IOC_ACQUIRE:
-		return acquire(args);
-	case TUTEX_IOC_RELEASE:
-		return release(args);
-	case TUTEX_IOC_WAITERS:
-		return count_waiters(args);
-	default:
+	static const struct tutex_ioctl_ops ops = {
+		.wait = wait_on,
+		.wake = wake,
+		.wake_many = wake_many,
+		.wake_op = wake_op,
+		.swap = swap,
+		.requeue = requeue,
+		.acquire = acquire,
+		.release = release,
+		.waiters = count_waiters,
+	};
+	int ret = tutex_dispatch(&ops, command, args);
+
+	if (ret == -EOPNOTSUPP)
 		give_up("it uses tutex_wait_any(), a watch or the counters, which the checker does not model");
-	}
+	return ret;
 }
 
 /* futex(2) */

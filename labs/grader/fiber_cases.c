@@ -8,7 +8,7 @@
 #include <tutex.h>
 #include <unistd.h>
 
-#include "../../userlib/backend/deadline.h"
+#include "../../userlib/backend/clock.h"
 #include "../../userlib/fiber/runtime.h"
 
 /* For a case that sleeps for ever. One that loops meets the limit on CPU time. */

@@ -7,7 +7,7 @@
 #ifndef GRADER_LOCK_H
 #define GRADER_LOCK_H
 
-#include "../../userlib/backend/deadline.h"
+#include "../../userlib/backend/clock.h"
 #include "require.h"
 
 #define JOIN(kind, call) tutex_##kind##_##call

@@ -26,6 +26,6 @@ WRAPPED := call_start call_finish nap is_asleep pthread_kill tutex_waiters tutex
 $(OUTPUT)/locks_%: ../locks/%.c as_fibers.c $(LOCAL_HDRS)
 	$(LINK.c) -DON_FIBERS $(filter %.c,$^) $(WRAPPED:%=-Wl,--wrap=%) $(LDLIBS) -o $@
 
-$(OUTPUT)/locks_mutex_races: WRAPPED += tutex_sleep_for_unit
+$(OUTPUT)/locks_mutex_races: WRAPPED += tutex_task_acquire
 $(OUTPUT)/scheduling: LDLIBS += -lm
 $(addprefix $(OUTPUT)/,lifetime scheduling mixing): tsan_options.c

@@ -9,8 +9,7 @@
 #include <string.h>
 #include <tutex.h>
 
-#include "../../userlib/wait/parking.h"
-#include "../../userlib/backend/sema_table.h"
+#include "../../userlib/fiber/runtime.h"
 #include "../support/support.h"
 
 #define WORKERS 2
@@ -109,14 +108,14 @@ void __wrap_tutex_fiber_park(struct tutex_fiber *self, const struct tutex_deadli
 static const uint32_t *polled[POLLERS_MAX];
 
 int __wrap_tutex_fiber_poll(const uint32_t *word, uint32_t expected,
-			    const struct timespec *deadline, unsigned int flags)
+			    const struct tutex_acquire_args *args)
 {
 	const uint32_t **slot = polled;
 	int err;
 
 	while (!__sync_bool_compare_and_swap(slot, NULL, word))
 		must(++slot < polled + POLLERS_MAX);
-	err = __real_tutex_fiber_poll(word, expected, deadline, flags);
+	err = __real_tutex_fiber_poll(word, expected, args);
 	await_handler();
 	__atomic_store_n(slot, NULL, __ATOMIC_SEQ_CST);
 	return err;

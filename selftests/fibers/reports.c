@@ -159,7 +159,7 @@ TEST(a_deadlock_says_who_waits_on_what)
 	snprintf(report, sizeof(report),
 		 "tutex: fiber 1 (boss) waits to join fiber 4 (locker)\n"
 		 "tutex: fiber 2 waits on the semaphore at %p\n"
-		 "tutex: fiber 3 waits on the condition variable at %p\n"
+		 "tutex: fiber 3 waits on the condition variable or lock at %p\n"
 		 "tutex: fiber 4 (locker) waits on the mutex at %p\n"
 		 "tutex: deadlock: ",
 		 &sema, &cond, &held);

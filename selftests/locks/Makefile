@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 TEST_GEN_PROGS := calls backend device mismatch exclusion sleeping sema mutex mutex_races rwlock \
-	cond displaced release fork misuse
+	cond owner_preempted release fork killed misuse
 TEST_PROGS := building.sh
 NEEDS := c++
 
@@ -12,11 +12,13 @@ RUN_ON.device := $(GUESTS)
 RUN_ON.mismatch := $(GUESTS)
 # ThreadSanitizer allows no threads in the child of a threaded process, and its atomics take locks.
 RUN_ON.fork := native $(GUESTS)
+RUN_ON.killed := native $(GUESTS)
 RUN_ON.release := native $(GUESTS)
 
 include ../suite.mk
 
-$(OUTPUT)/mutex_races: LDFLAGS += -Wl,--wrap=tutex_sleep_for_unit
-$(OUTPUT)/displaced: LDFLAGS += -Wl,--wrap=tutex_wake,--wrap=tutex_pause_for
+$(OUTPUT)/mutex_races: LDFLAGS += -Wl,--wrap=tutex_task_acquire
+$(OUTPUT)/killed: LDFLAGS += -Wl,--wrap=tutex_call
+$(OUTPUT)/owner_preempted: LDFLAGS += -Wl,--wrap=tutex_task_wake,--wrap=tutex_pause_for
 # Or the child would be stepped through the dynamic linker.
 $(OUTPUT)/release: LDFLAGS += -Wl,-z,now

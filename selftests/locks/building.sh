@@ -41,7 +41,7 @@ test_static() {
 test_each_header_stands_alone() {
 	local header
 
-	for header in "$prefix"/include/tutex/*.h; do
+	for header in "$prefix"/include/tutex/{,locks/}*.h; do
 		gcc -std=c11 "${STRICT[@]}" -fsyntax-only -x c "$header"
 	done
 }

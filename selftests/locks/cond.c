@@ -2,11 +2,6 @@
 /* The condition variable. */
 #include "helpers.h"
 
-/* selftests/fibers runs this program too, with fibers for its threads. */
-#ifndef ON_FIBERS
-#define ON_FIBERS 0
-#endif
-
 #define CROWD 12
 
 /* A counter of tokens, which waiters take one each. */
@@ -133,8 +128,8 @@ TEST_F(cond, each_signal_wakes_one)
 	}
 	finish_all(waiters, 3);
 
-	/* Fibers poll a shared variable, so all of them see each signal. */
-	if (!ON_FIBERS || !monitor->sharing)
+	/* All waiters of a shared variable see each signal. */
+	if (!monitor->sharing)
 		EXPECT_EQ(3, monitor->returns);
 }
 
@@ -147,17 +142,19 @@ static void broadcast_to(struct call crowd[CROWD])
 	tutex_mutex_lock(&monitor->mutex);
 	monitor->tokens = CROWD;
 	tutex_cond_broadcast(&monitor->cond);
-	must(eventually(
-		tutex_waiters(&monitor->mutex.half.sema, TUTEX_SEMAPHORE | monitor->sharing) > 0));
+	must(eventually(monitor->sharing ?
+				tutex_waiters(&monitor->mutex.half.state, TUTEX_SHARED) > 0 :
+				tutex_waiters(&monitor->mutex.half.sema, TUTEX_SEMAPHORE) > 0));
 }
 
-TEST_F(cond, a_broadcast_causes_no_stampede)
+TEST_F(cond, a_broadcast_causes_no_thundering_herd)
 {
 	struct call crowd[CROWD];
 
 	broadcast_to(crowd);
-	/* Fibers need no relay. */
-	EXPECT_EQ(ON_FIBERS ? 0 : CROWD - 1, tutex_waiters(&monitor->cond.relay, monitor->sharing));
+	/* Only threads are requeued, and only within one process. */
+	EXPECT_EQ(ON_FIBERS || monitor->sharing ? 0 : CROWD - 1,
+		  tutex_waiters(&monitor->cond.broadcasts, monitor->sharing));
 
 	tutex_mutex_unlock(&monitor->mutex);
 	EXPECT_EQ(0, finish_all(crowd, CROWD));
@@ -228,7 +225,7 @@ TEST_F(cond, no_signal_is_lost_while_the_counters_wrap)
 	struct call takers[2], visitors[2];
 
 	monitor->cond.half.sequence = start;
-	monitor->cond.relay = start;
+	monitor->cond.broadcasts = start;
 	start_all(takers, 2, take_all_tokens, NULL);
 	start_all(visitors, 2, come_and_go, NULL);
 
@@ -252,8 +249,8 @@ TEST_F(cond, no_signal_is_lost_while_the_counters_wrap)
 	EXPECT_EQ(450, finish_all(takers, 2));
 	finish_all(visitors, 2);
 	EXPECT_GT(start, monitor->cond.half.sequence);
-	if (!ON_FIBERS)
-		EXPECT_GT(start, monitor->cond.relay);
+	if (!ON_FIBERS && !monitor->sharing)
+		EXPECT_GT(start, monitor->cond.broadcasts);
 }
 
 TEST(signals_and_broadcasts_reach_other_processes)

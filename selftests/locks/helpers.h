@@ -10,6 +10,11 @@
 
 #include "../support/support.h"
 
+/* selftests/fibers runs these programs too, with fibers for their threads. */
+#ifndef ON_FIBERS
+#define ON_FIBERS 0
+#endif
+
 #define LONG_AGO (&(const struct timespec){ .tv_nsec = 1 })
 #define NEVER (&(const struct timespec){ .tv_sec = INT64_MAX })
 #define MALFORMED (&(const struct timespec){ .tv_nsec = SECOND })

@@ -132,12 +132,15 @@ static inline struct lock *lock_new_held(const struct lock_kind *kind, unsigned 
 
 static inline int count_sleepers(struct lock *lock)
 {
-	int count = tutex_waiters((char *)lock + lock->kind->word_offset,
-				  lock->kind->word_flags | lock->sharing);
+	int count;
 
-	if (lock->kind == &writer_kind)
-		count += tutex_waiters(&lock->rwlock.gate.half.sema,
-				       TUTEX_SEMAPHORE | lock->sharing);
+	if (lock->kind == &mutex_kind && lock->sharing)
+		return tutex_waiters(&lock->mutex.half.state, TUTEX_SHARED);
+
+	count = tutex_waiters((char *)lock + lock->kind->word_offset,
+			      lock->kind->word_flags | lock->sharing);
+	if (lock->kind == &writer_kind && !lock->sharing)
+		count += tutex_waiters(&lock->rwlock.gate.half.sema, TUTEX_SEMAPHORE);
 	return count;
 }
 

@@ -5,10 +5,8 @@
  */
 #include "barging.h"
 
-int __real_tutex_sleep_for_unit(uint32_t *units, const struct timespec *deadline,
-				unsigned int flags);
-int __wrap_tutex_sleep_for_unit(uint32_t *units, const struct timespec *deadline,
-				unsigned int flags);
+int __real_tutex_task_acquire(uint32_t *units, const struct timespec *deadline, unsigned int flags);
+int __wrap_tutex_task_acquire(uint32_t *units, const struct timespec *deadline, unsigned int flags);
 
 static struct lock *lock;
 static struct call others[2];
@@ -29,8 +27,7 @@ static void perform(void (**step)(void))
 		action();
 }
 
-int __wrap_tutex_sleep_for_unit(uint32_t *units, const struct timespec *deadline,
-				unsigned int flags)
+int __wrap_tutex_task_acquire(uint32_t *units, const struct timespec *deadline, unsigned int flags)
 {
 	int err;
 
@@ -38,12 +35,12 @@ int __wrap_tutex_sleep_for_unit(uint32_t *units, const struct timespec *deadline
 		nap(MILLISECOND);
 		tutex_mutex_unlock(&lock->mutex);
 		must(tutex_mutex_trylock(&lock->mutex));
-		return __real_tutex_sleep_for_unit(units, deadline, flags);
+		return __real_tutex_task_acquire(units, deadline, flags);
 	}
 	script.barge = false;
 
 	perform(&script.before_sleep);
-	err = __real_tutex_sleep_for_unit(units, deadline, flags);
+	err = __real_tutex_task_acquire(units, deadline, flags);
 	if (err)
 		perform(&script.after_timeout);
 	return err;
@@ -69,20 +66,17 @@ static void newcomer_queues(void)
 FIXTURE_VARIANT(expiring)
 {
 	bool starving;
-	unsigned int sharing;
 };
 
 /* clang-format off */
 FIXTURE(expiring) {};
-FIXTURE_VARIANT_ADD(expiring, woken) { false, 0 };
-FIXTURE_VARIANT_ADD(expiring, starving) { true, 0 };
-FIXTURE_VARIANT_ADD(expiring, woken_shared) { false, TUTEX_SHARED };
-FIXTURE_VARIANT_ADD(expiring, starving_shared) { true, TUTEX_SHARED };
+FIXTURE_VARIANT_ADD(expiring, woken) { false };
+FIXTURE_VARIANT_ADD(expiring, starving) { true };
 /* clang-format on */
 
 FIXTURE_SETUP(expiring)
 {
-	lock = lock_new_held(&mutex_kind, variant->sharing);
+	lock = lock_new_held(&mutex_kind, 0);
 	script.barge = variant->starving;
 }
 

@@ -204,11 +204,13 @@ static bool unit_posted(const struct memory *before, const struct memory *now)
 	return now->lock.mutex.half.sema;
 }
 
-/* Shared, because then on both backends the frozen waiter has left the queue and gets a unit. */
 TEST(mutex_handoff)
 {
-	EXPECT_EQ(UNTOUCHED, PLAY(&mutex_kind, hold_with_starving_waiter, unlock,
-				  .released = unit_posted, .sharing = TUTEX_SHARED));
+	/* In the module, the frozen waiter has left the queue, so its unit is added to the word. */
+	EXPECT_EQ(on_device() ? UNTOUCHED : NEVER_WRITTEN,
+		  PLAY(&mutex_kind, hold_with_starving_waiter, unlock, .released = unit_posted));
+	EXPECT_EQ(UNTOUCHED,
+		  PLAY(&mutex_kind, hold_with_starving_waiter, unlock, .sharing = TUTEX_SHARED));
 }
 
 static void write_with_waiting_reader(struct memory *memory)

@@ -48,7 +48,8 @@ TEST_F(each, only_contention_enters_the_kernel)
 	ASSERT_TRUE(await_sleepers(lock, 1));
 	ASSERT_TRUE(eventually(is_asleep(__atomic_load_n(&waiter.tid, __ATOMIC_ACQUIRE))));
 	variant->kind->unlock(lock);
-	EXPECT_LT(0, call_finish(&waiter));
+	/* A fiber parks without the kernel. */
+	EXPECT_LE(ON_FIBERS ? 0 : 1, call_finish(&waiter));
 }
 
 TEST_F(each, a_timeout_leaves_the_other_waiters_in_line)

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <tutex.h>
 
-#include "../../userlib/backend/deadline.h"
+#include "../../userlib/backend/clock.h"
 #include "../lib/output.h"
 #include "../lib/child.h"
 #include "reader.h"

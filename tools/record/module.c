@@ -11,7 +11,7 @@
 #include <tutex.h>
 #include <unistd.h>
 
-#include "../../userlib/backend/deadline.h"
+#include "../../userlib/backend/clock.h"
 #include "entities.h"
 
 #define INSTANCE_PREFIX "tutex-record-"

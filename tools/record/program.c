@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../userlib/backend/deadline.h"
+#include "../../userlib/backend/clock.h"
 #include "../lib/child.h"
 #include "record.h"
 

@@ -157,14 +157,28 @@ static void on_acquire(struct lane *lane, struct lock *lock, uint64_t state, boo
 	MARK_LOCK(MARK_HOLD, lane, lock, state, .other = lane, .read = read);
 }
 
-/* The state after the inline release. The slow path reports its own changes. */
+/* A handoff changes nothing here, because it is reported by itself. */
+static uint64_t mutex_released(uint64_t state)
+{
+	const uint64_t one_waiter = TUTEX_MUTEX_WAITERS & -TUTEX_MUTEX_WAITERS, unit = 1ULL << 32;
+	uint64_t freed = state & ~TUTEX_MUTEX_LOCKED;
+
+	if (!tutex_mutex_needs_wake(state))
+		return freed;
+	if (state & TUTEX_MUTEX_STARVING)
+		return state;
+	return state & TUTEX_MUTEX_SHARING ? freed - one_waiter :
+					     (freed - one_waiter + unit) | TUTEX_MUTEX_WOKEN;
+}
+
+/* The state after a release from @state. */
 static uint64_t released(enum tutex_kind kind, uint64_t state)
 {
 	switch (kind) {
 	case TUTEX_KIND_MUTEX:
-		return tutex_mutex_needs_wake(state) ? state : state & ~TUTEX_MUTEX_LOCKED;
+		return mutex_released(state);
 	case TUTEX_KIND_SEMA:
-		return state < TUTEX_SEMA_MAX ? state + 1 : state;
+		return (uint32_t)state < TUTEX_SEMA_MAX ? state + 1 : state;
 	case TUTEX_KIND_RDLOCK:
 		return state - TUTEX_RWLOCK_ONE_READER;
 	case TUTEX_KIND_WRLOCK:

@@ -1,17 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The raw calls: each fills in an ioctl's arguments and passes them through the seam. */
+/* The raw calls: each fills in an ioctl's arguments and passes them to the backend. */
 #include <errno.h>
 #include <tutex/calls.h>
 
 #include "backend.h"
-#include "deadline.h"
+#include "clock.h"
+#include "device.h"
 #include "hints.h"
+#include "linux.h"
+#include "rules.h"
+#include "syscall.h"
 
 #ifdef TUTEX_TIME_MARK
 void TUTEX_TIME_MARK(void)
 {
 }
 #endif
+
+const char *tutex_backend_name(void)
+{
+	return tutex_backend() == TUTEX_BACKEND_DEVICE ? "device" : "linux";
+}
 
 /* A negative int reaches us widened to 64 bits. Cut it back to the word's size. */
 static uint64_t narrowed(uint64_t expected, unsigned int flags)
@@ -27,9 +36,8 @@ static struct tutex_wait_args wait_args(const void *word, uint64_t expected, uin
 	return (struct tutex_wait_args){
 		.word = (uintptr_t)word,
 		.expected = narrowed(expected, flags),
-		.deadline = tutex_deadline_of(deadline),
 		.bitset = bitset,
-		.flags = tutex_timed_flags(deadline, flags),
+		TUTEX_DEADLINE_ARGS(deadline, flags),
 	};
 }
 
@@ -52,9 +60,8 @@ int tutex_wait_any(const struct tutex_wait_entry entries[], size_t n,
 {
 	struct tutex_wait_any_args args = {
 		.entries = (uintptr_t)entries,
-		.deadline = tutex_deadline_of(deadline),
 		.n = n,
-		.flags = tutex_timed_flags(deadline, flags),
+		TUTEX_DEADLINE_ARGS(deadline, flags),
 	};
 
 	return args.n == n ? tutex_call(TUTEX_IOC_WAIT_ANY, &args) : -EINVAL;
@@ -175,7 +182,7 @@ static int call_watch(int watch, unsigned int command, void *args)
 	if (tutex_backend() != TUTEX_BACKEND_DEVICE)
 		return -EOPNOTSUPP;
 
-	tutex_count_kernel_entry();
+	tutex_kernel_entry_count++;
 	return tutex_device_ioctl(watch, command, args);
 }
 
@@ -191,18 +198,32 @@ int tutex_watch_disarm(int watch)
 	return call_watch(watch, TUTEX_IOC_UNWATCH, NULL);
 }
 
+static int check_semaphore(const uint32_t *word, unsigned int flags)
+{
+	return tutex_backend() == TUTEX_BACKEND_LINUX ?
+		       tutex_linux_check_semaphore((uintptr_t)word, flags) :
+		       0;
+}
+
 int tutex_semacquire(uint32_t *word, const struct timespec *deadline, unsigned int flags)
 {
-	struct tutex_acquire_args args = tutex_acquire_args_of(word, deadline, flags);
+	struct tutex_acquire_args args = {
+		.word = (uintptr_t)word,
+		TUTEX_DEADLINE_ARGS(deadline, flags),
+	};
 
-	return tutex_call(TUTEX_IOC_ACQUIRE, &args);
+	if (!tutex_acquire_valid(&args))
+		return -EINVAL;
+	return check_semaphore(word, flags) ?: tutex_call(TUTEX_IOC_ACQUIRE, &args);
 }
 
 int tutex_semrelease(uint32_t *word, unsigned int flags)
 {
 	struct tutex_word_args args = { .word = (uintptr_t)word, .flags = flags };
 
-	return tutex_call(TUTEX_IOC_RELEASE, &args);
+	if (!tutex_release_valid(&args))
+		return -EINVAL;
+	return check_semaphore(word, flags) ?: tutex_call(TUTEX_IOC_RELEASE, &args);
 }
 
 int tutex_waiters(const void *word, unsigned int flags)

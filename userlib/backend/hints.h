@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * Skipping the wakes that would find nobody. The module keeps the counts
+ * Skips the raw wakes that would find nobody. The module keeps the counts
  * (struct tutex_hints), so they cover every waiter, however it came to wait.
  */
 #ifndef TUTEX_USERLIB_HINTS_H
@@ -21,7 +21,7 @@ static inline bool tutex_nobody_waits(const void *word)
 	return !tutex_peek(&hints->waiters[tutex_hint_index((uintptr_t)word)]);
 }
 
-/* Tell of a private wake that entered the kernel for nothing. */
+/* Count a private wake that entered the kernel and found nobody. */
 void tutex_note_idle_wake(void);
 
 #endif /* TUTEX_USERLIB_HINTS_H */

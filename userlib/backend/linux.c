@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The linux backend: the module's ioctls, acted out with futex(2). */
+/* The linux backend: the module's ioctls, implemented with futex(2). */
 #include <errno.h>
 #include <linux/futex.h>
 
-#include "backend.h"
+#include "dispatch.h"
+#include "linux.h"
 #include "rules.h"
 #include "sema_table.h"
 #include "syscall.h"
@@ -19,25 +20,25 @@
 #define FUTEX_SYSCALL SYS_futex
 #endif
 
-/* futex(2) takes a count of 0 for 1. A wake that must find nobody is sent here instead. */
+/* futex(2) treats a count of 0 as 1. So a wake that must find nobody goes to this word. */
 static uint32_t nobody;
 
-/* @fourth is a timeout's address or a second count, as @op has it. */
-static int futex(__u64 word, int op, __u32 flags, long value, long fourth, __u64 word2, long value3)
+/* futex(2) has only 32-bit words. */
+static bool size_supported(__u32 flags)
 {
-	if (!(flags & TUTEX_SHARED))
-		op |= FUTEX_PRIVATE_FLAG;
-	tutex_count_kernel_entry();
-	return (int)tutex_syscall(FUTEX_SYSCALL, (long)word, op, value, fourth, (long)word2,
-				  value3);
+	return (flags & TUTEX_SIZE_MASK) == TUTEX_SIZE_32;
 }
 
-/* What to answer if the arguments are not @valid, or are but name a size that futex(2) lacks. */
-static int refusal(bool valid, __u32 flags)
+/* @fourth is a timeout's address or a second count, depending on @op. */
+static int futex(__u64 word, int op, __u32 flags, long value, long fourth, __u64 word2, long value3)
 {
-	if (!valid)
-		return -EINVAL;
-	return (flags & TUTEX_SIZE_MASK) == TUTEX_SIZE_32 ? 0 : -EOPNOTSUPP;
+	if (!size_supported(flags))
+		return -EOPNOTSUPP;
+	if (!(flags & TUTEX_SHARED))
+		op |= FUTEX_PRIVATE_FLAG;
+	tutex_kernel_entry_count++;
+	return (int)tutex_syscall(FUTEX_SYSCALL, (long)word, op, value, fourth, (long)word2,
+				  value3);
 }
 
 static long timeout_of(const struct tutex_deadline *deadline, __u32 flags)
@@ -45,7 +46,7 @@ static long timeout_of(const struct tutex_deadline *deadline, __u32 flags)
 	return flags & TUTEX_TIMED ? (long)deadline : 0;
 }
 
-/* Probes. A requeue onto the same word changes nothing, but checks it and counts its waiters. */
+/* Checks. A requeue onto the same word changes nothing, but checks it and counts its waiters. */
 
 static int check_address(__u64 word, __u32 flags)
 {
@@ -59,21 +60,21 @@ static int check_readable(__u64 word, __u32 flags)
 	return err == -EAGAIN ? 0 : err;
 }
 
-/* Adds 0. A semaphore is never negative, so this wakes nobody. */
-static int check_semaphore(__u64 word, __u32 flags)
+int tutex_linux_check_semaphore(__u64 word, __u32 flags)
 {
-	int ret = futex((uintptr_t)&nobody, FUTEX_WAKE_OP, flags & TUTEX_SHARED, 0, 0, word,
-			FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0));
+	int ret;
 
+	if (flags & TUTEX_POSTED)
+		return check_address(word, flags);
+
+	/* Add 0, to learn if it is writable. A semaphore is never negative, so this wakes nobody. */
+	ret = futex((uintptr_t)&nobody, FUTEX_WAKE_OP, flags, 0, 0, word,
+		    FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0));
 	return ret < 0 ? ret : 0;
 }
 
 static int count_waiters(const struct tutex_word_args *args)
 {
-	int err = refusal(tutex_waiters_valid(args), args->flags);
-
-	if (err)
-		return err;
 	if ((args->flags & (TUTEX_SEMAPHORE | TUTEX_SHARED)) == TUTEX_SEMAPHORE)
 		return check_address(args->word, 0) ?: tutex_table_waiters(args->word);
 	return futex(args->word, FUTEX_REQUEUE, args->flags, 0, TUTEX_WAKE_ALL, args->word, 0);
@@ -85,9 +86,8 @@ static int wait_on_word(const struct tutex_wait_args *args)
 {
 	int op = FUTEX_WAIT_BITSET | (args->flags & TUTEX_REALTIME ? FUTEX_CLOCK_REALTIME : 0);
 
-	return refusal(tutex_wait_valid(args), args->flags) ?:
-		       futex(args->word, op, args->flags, (long)args->expected,
-			     timeout_of(&args->deadline, args->flags), 0, (long)args->bitset);
+	return futex(args->word, op, args->flags, (long)args->expected,
+		     timeout_of(&args->deadline, args->flags), 0, (long)args->bitset);
 }
 
 static int wait_any(const struct tutex_wait_any_args *args)
@@ -95,17 +95,16 @@ static int wait_any(const struct tutex_wait_any_args *args)
 	const struct tutex_wait_entry *entries = (const void *)(uintptr_t)args->entries;
 	struct futex_waitv waiters[TUTEX_WAIT_ANY_MAX];
 
-	if (!tutex_wait_any_valid(args))
-		return -EINVAL;
 	if (!entries)
 		return -EFAULT;
 
 	for (__u32 i = 0; i < args->n; i++) {
 		const struct tutex_wait_entry *entry = &entries[i];
-		int err = refusal(tutex_wait_entry_valid(entry), entry->flags);
 
-		if (err)
-			return err;
+		if (!tutex_wait_entry_valid(entry))
+			return -EINVAL;
+		if (!size_supported(entry->flags))
+			return -EOPNOTSUPP;
 		waiters[i] = (struct futex_waitv){
 			.val = entry->expected,
 			.uaddr = entry->word,
@@ -113,7 +112,7 @@ static int wait_any(const struct tutex_wait_any_args *args)
 		};
 	}
 
-	tutex_count_kernel_entry();
+	tutex_kernel_entry_count++;
 	return (int)tutex_syscall(SYS_futex_waitv, (long)waiters, (long)args->n, 0,
 				  timeout_of(&args->deadline, args->flags),
 				  args->flags & TUTEX_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC,
@@ -131,11 +130,10 @@ static int wake_word(__u64 word, int count, __u32 bitset, __u32 flags)
 
 static int wake(const struct tutex_wake_args *args)
 {
-	return refusal(tutex_wake_valid(args), args->flags) ?:
-		       wake_word(args->word, args->count, args->bitset, args->flags);
+	return wake_word(args->word, args->count, args->bitset, args->flags);
 }
 
-/* So that a bad address wakes nobody. Of private words, only the highest can be out of range. */
+/* A batch with a bad address wakes nobody. Of private words, only the highest needs a check. */
 static int check_batch(const __u64 *words, __u32 n, __u32 flags)
 {
 	__u64 highest = 0;
@@ -155,11 +153,10 @@ static int check_batch(const __u64 *words, __u32 n, __u32 flags)
 static int wake_many(const struct tutex_wake_many_args *args)
 {
 	const __u64 *words = (const void *)(uintptr_t)args->words;
-	int err = refusal(tutex_wake_many_valid(args), args->flags);
+	int err = size_supported(args->flags) ? check_batch(words, args->n, args->flags) :
+						-EOPNOTSUPP;
 	int woken = 0;
 
-	if (!err)
-		err = check_batch(words, args->n, args->flags);
 	if (err)
 		return err;
 
@@ -173,10 +170,8 @@ static int wake_many(const struct tutex_wake_many_args *args)
 
 static int swap(const struct tutex_swap_args *args)
 {
-	int ret = refusal(tutex_swap_valid(args), args->wait.flags);
+	int ret = check_readable(args->wait.word, args->wait.flags);
 
-	if (!ret)
-		ret = check_readable(args->wait.word, args->wait.flags);
 	if (!ret)
 		ret = wake_word(args->wake_word, 1, TUTEX_BITSET_ANY, args->wait.flags);
 	return ret < 0 ? ret : wait_on_word(&args->wait);
@@ -186,9 +181,8 @@ static int requeue(const struct tutex_requeue_args *args)
 {
 	int op = args->flags & TUTEX_COMPARE ? FUTEX_CMP_REQUEUE : FUTEX_REQUEUE;
 
-	return refusal(tutex_requeue_valid(args), args->flags) ?:
-		       futex(args->from, op, args->flags, args->wake_count, args->move_count,
-			     args->to, (long)args->expected);
+	return futex(args->from, op, args->flags, args->wake_count, args->move_count, args->to,
+		     (long)args->expected);
 }
 
 static bool fits_12_bits(__s32 value)
@@ -202,8 +196,6 @@ static int wake_op(const struct tutex_wake_op_args *args)
 	__u32 op = args->operation.op, operand = args->operation.operand;
 	__u64 word = args->word;
 
-	if (!tutex_wake_op_valid(args))
-		return -EINVAL;
 	if (!fits_12_bits(args->operation.comparand) || !args->op_count)
 		return -EOPNOTSUPP;
 	if (!fits_12_bits(args->operation.operand)) {
@@ -223,50 +215,25 @@ static int wake_op(const struct tutex_wake_op_args *args)
 		     (long)FUTEX_OP(op, operand, args->operation.cmp, args->operation.comparand));
 }
 
-/* Semaphores. The table is in user space, where a bad address would be a crash. */
-
 static int acquire(const struct tutex_acquire_args *args)
 {
-	if (!tutex_acquire_valid(args))
-		return -EINVAL;
-	return check_semaphore(args->word, args->flags) ?: tutex_table_acquire(args);
-}
-
-static int release(const struct tutex_word_args *args)
-{
-	if (!tutex_release_valid(args))
-		return -EINVAL;
-	if (args->flags & TUTEX_POSTED)
-		return check_address(args->word, args->flags) ?: tutex_table_release(args);
-	return check_semaphore(args->word, args->flags) ?: tutex_table_release(args);
+	return tutex_table_acquire(&(struct tutex_table_waiter){ 0 }, args);
 }
 
 int tutex_linux_call(unsigned int command, void *args)
 {
-	switch (command) {
-	case TUTEX_IOC_WAIT:
-		return wait_on_word(args);
-	case TUTEX_IOC_WAIT_ANY:
-		return wait_any(args);
-	case TUTEX_IOC_WAKE:
-		return wake(args);
-	case TUTEX_IOC_WAKE_ONE:
-		return wake_word((uintptr_t)args, 1, TUTEX_BITSET_ANY, 0);
-	case TUTEX_IOC_WAKE_MANY:
-		return wake_many(args);
-	case TUTEX_IOC_WAKE_OP:
-		return wake_op(args);
-	case TUTEX_IOC_SWAP:
-		return swap(args);
-	case TUTEX_IOC_REQUEUE:
-		return requeue(args);
-	case TUTEX_IOC_ACQUIRE:
-		return acquire(args);
-	case TUTEX_IOC_RELEASE:
-		return release(args);
-	case TUTEX_IOC_WAITERS:
-		return count_waiters(args);
-	default:
-		return -EOPNOTSUPP;
-	}
+	static const struct tutex_ioctl_ops ops = {
+		.wait = wait_on_word,
+		.wait_any = wait_any,
+		.wake = wake,
+		.wake_many = wake_many,
+		.wake_op = wake_op,
+		.swap = swap,
+		.requeue = requeue,
+		.acquire = acquire,
+		.release = tutex_table_release,
+		.waiters = count_waiters,
+	};
+
+	return tutex_dispatch(&ops, command, args);
 }

@@ -7,21 +7,16 @@
 #include "process.h"
 
 static struct tutex_process *mapping;
-static uint32_t last_generation; /* this one a child does inherit */
+static uint32_t last_generation; /* a child does inherit this */
 
 static struct tutex_process *map_once(void)
 {
-	struct tutex_process *first = __atomic_load_n(&mapping, __ATOMIC_ACQUIRE);
-	struct tutex_process *mine;
-
-	if (first)
-		return first;
+	struct tutex_process *first = NULL, *mine;
 
 	mine = mmap(NULL, sizeof(*mine), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
 		    0);
 	if (mine == MAP_FAILED || madvise(mine, sizeof(*mine), MADV_WIPEONFORK))
 		tutex_die("cannot map memory for the semaphore table");
-
 	if (__atomic_compare_exchange_n(&mapping, &first, mine, false, __ATOMIC_ACQ_REL,
 					__ATOMIC_ACQUIRE))
 		return mine;
@@ -29,31 +24,22 @@ static struct tutex_process *map_once(void)
 	return first;
 }
 
-/* The main thread's, since others are often pinned to one CPU each. */
-static uint32_t count_cpus(void)
+/* Several threads may get here at once, and no lock can be used yet. The first one wins. */
+static __attribute__((noinline)) struct tutex_process *set_up(struct tutex_process *process)
 {
-	cpu_set_t allowed;
-
-	/* This fails only if the machine has more CPUs than the set can hold. */
-	return sched_getaffinity(getpid(), sizeof(allowed), &allowed) ? CPU_SETSIZE :
-									CPU_COUNT(&allowed);
-}
-
-/* Several threads may get here at once, and there is no lock to be had yet. The first wins. */
-static __attribute__((noinline)) struct tutex_process *set_up(void)
-{
+	uint32_t unset = 0, generation = __atomic_add_fetch(&last_generation, 1, __ATOMIC_RELAXED);
 	int saved_errno = errno;
-	struct tutex_process *process = map_once();
-	uint32_t cpus = count_cpus();
-	uint32_t generation = __atomic_add_fetch(&last_generation, 1, __ATOMIC_RELAXED);
-	uint32_t unset = 0;
+	cpu_set_t cpus;
 
-	__atomic_store_n(&process->cpus, cpus, __ATOMIC_RELAXED);
+	process = process ?: map_once();
 
-	/*
-	 * Each rival has added one to last_generation. The winner undoes that, since a
-	 * mutex keeps only four bits of a generation, and a child's must differ in those.
-	 */
+	/* Ask about the main thread, because others are often pinned to one CPU each. */
+	__atomic_store_n(&process->cpus,
+			 sched_getaffinity(getpid(), sizeof(cpus), &cpus) ? CPU_SETSIZE :
+									    CPU_COUNT(&cpus),
+			 __ATOMIC_RELAXED);
+
+	/* The winner undoes what the others added, because a mutex keeps only four bits of this. */
 	if (__atomic_compare_exchange_n(&process->generation, &unset, generation, false,
 					__ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
 		__atomic_store_n(&last_generation, generation, __ATOMIC_RELEASE);
@@ -67,5 +53,5 @@ struct tutex_process *tutex_process(void)
 
 	if (tutex_likely(process && __atomic_load_n(&process->generation, __ATOMIC_ACQUIRE)))
 		return process;
-	return set_up();
+	return set_up(process);
 }

@@ -2,7 +2,7 @@
 #include "tracepoint.h"
 
 tutex_tracer_t *tutex_tracer;
-bool tutex_has_observers;
+__attribute__((visibility("default"))) bool tutex_has_observers; /* for hook.h */
 
 void tutex_trace_event(enum tutex_event_type type, enum tutex_kind kind, const void *object,
 		       uint64_t value)

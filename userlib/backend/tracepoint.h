@@ -5,14 +5,13 @@
  *
  *     CONTEND  (SLEEP  AWAKE)...  ACQUIRE or GIVE_UP    RELEASE  (WAKE  WOKE)
  *
- * and an uncontended one just ACQUIRE or TRY, then RELEASE. The library's own
- * locks are compiled with TUTEX_UNOBSERVED, so only the tracepoints of their
- * slow paths fire.
+ * and an uncontended one just ACQUIRE or TRY, then RELEASE. Those come from
+ * the wrappers in hook.h, which the library's own locks do not have.
  */
 #ifndef TUTEX_TRACEPOINT_H
 #define TUTEX_TRACEPOINT_H
 
-#include <tutex/hook.h>
+#include <tutex/base.h>
 
 enum tutex_event_type {
 	/* @object is a lock, and @value its state. */
@@ -51,7 +50,12 @@ enum tutex_event_type {
 
 	/* A call to the backend. @object points to its arguments, and may be read. */
 	TUTEX_ON_CALL = 64, /* just before. @value is backend << 32 | command */
-	TUTEX_ON_RETURN /* just after. @value is command << 32 | (uint32_t)result */
+	TUTEX_ON_RETURN, /* just after. @value is command << 32 | (uint32_t)result */
+
+	/* A lock's call on its semaphore. @object is the count of units, and may be read. */
+	TUTEX_ON_UNIT_WANTED, /* before an acquire. @value is the flags */
+	TUTEX_ON_UNIT_RESULT, /* after it. @value is 0 or -ETIMEDOUT */
+	TUTEX_ON_UNIT_GIVEN /* before a release. @value is the flags; read only with TUTEX_HANDOFF */
 };
 
 struct tutex_event {
@@ -59,7 +63,8 @@ struct tutex_event {
 	enum tutex_kind kind;
 	const void *object; /* only a name: it may have been freed, so never follow it */
 	uint64_t value;
-	const void *caller; /* the return address of the tracepoint, where a useful backtrace starts */
+	const void
+		*caller; /* the return address of the tracepoint, where a useful backtrace starts */
 	bool timed; /* of a lock call: it has a deadline */
 };
 
@@ -86,6 +91,10 @@ void tutex_trace_event(enum tutex_event_type type, enum tutex_kind kind, const v
 #define tutex_trace(type, kind, object, value) \
 	(tutex_tracing() ? tutex_trace_event(type, TUTEX_KIND_##kind, object, value) : (void)0)
 
+#define tutex_trace_call(backend, command, args) \
+	tutex_trace(TUTEX_ON_CALL, WORD, args, (uint64_t)(backend) << 32 | (command))
+#define tutex_trace_return(command, args, result) \
+	tutex_trace(TUTEX_ON_RETURN, WORD, args, (uint64_t)(command) << 32 | (uint32_t)(result))
 #define tutex_trace_waiter(type, node) \
 	tutex_trace(type, WORD, (const void *)(uintptr_t)(node)->key.offset, (uintptr_t)(node))
 

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Any thread may release a fiber's lock. So fibers are blocked for good only if
+ * Any thread may release a fiber's lock. So fibers are blocked for ever only if
  * every thread that is not a worker waits in the table too, with no deadline.
  */
 #include <stdio.h>
 #include <sys/stat.h>
-#include <tutex/mutex.h>
+#include <tutex/locks/mutex.h>
 
 #include "../backend/process.h"
 #include "runtime.h"
 
 #define REPORT_LINES_MAX 100
 
-/* 0 if there is no telling. */
+/* 0 if it cannot be known. */
 static unsigned int count_threads(void)
 {
 	struct stat tasks;
@@ -28,12 +28,12 @@ bool tutex_all_threads_blocked(void)
 	bool all;
 
 	for (int i = 0; i < TUTEX_SEMA_ROOTS; i++) {
-		tutex_lock_as_thread(&roots[i].lock);
+		tutex_thread_lock(&roots[i].lock);
 		accounted_for += roots[i].blocked_threads;
 	}
 	all = accounted_for == count_threads();
 	for (int i = 0; i < TUTEX_SEMA_ROOTS; i++)
-		tutex_hybrid_unlock(&roots[i].lock);
+		tutex_thread_unlock(&roots[i].lock);
 	return all;
 }
 
@@ -42,7 +42,7 @@ static void describe(const struct tutex_fiber *fiber)
 {
 	const size_t within_mutex = offsetof(tutex_mutex_t, half.sema);
 	unsigned long long word = fiber->waiter.node.key.offset;
-	const char *kind = fiber->waiter.wants_unit ? "semaphore" : "condition variable";
+	const char *kind = fiber->wants_unit ? "semaphore" : "condition variable or lock";
 
 	if (fiber->joining) {
 		dprintf(2, "tutex: %s waits to join %s\n", fiber->label, fiber->joining->label);
@@ -50,7 +50,7 @@ static void describe(const struct tutex_fiber *fiber)
 	}
 
 	/* The locks are all aligned alike, and only a mutex has its units in the second half. */
-	if (fiber->waiter.wants_unit && word % sizeof(tutex_mutex_t) == within_mutex) {
+	if (fiber->wants_unit && word % sizeof(tutex_mutex_t) == within_mutex) {
 		kind = "mutex";
 		word -= within_mutex;
 	}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The public calls: the life of a fiber, and of the workers. */
+/* The public calls: starting and stopping the workers, and spawning and joining fibers. */
 #include <errno.h>
 #include <sched.h>
 #include <stdio.h>
@@ -8,13 +8,13 @@
 #include <unistd.h>
 
 #include "../backend/backend.h"
-#include "../backend/deadline.h"
+#include "../backend/clock.h"
 #include "../backend/process.h"
-#include "../wait/sleep.h"
+#include "../wait/wait.h"
 #include "runtime.h"
 #include "sanitizers.h"
 
-/* Stacks that all began at the same place in a page would fight over a few sets of the cache. */
+/* Stacks that all began at the same place in a page would all use the same few cache sets. */
 #define COLOURS 32
 
 #define FIRST_POLL_NS 20000
@@ -44,7 +44,7 @@ static void stop(unsigned int threads)
 {
 	char *stack;
 
-	tutex_idle_dismiss();
+	tutex_idle_stop();
 	for (unsigned int i = 0; i < threads; i++)
 		pthread_join(runtime->workers[i].thread, NULL);
 
@@ -61,7 +61,7 @@ static int start(unsigned int workers, size_t stack_size)
 
 	pthread_once(&once, set_up_process);
 	tutex_backend();
-	__atomic_store_n(&tutex_process()->has_fibers, true, __ATOMIC_SEQ_CST);
+	tutex_routing_start();
 	tutex_idle_reset();
 
 	stack_size = (stack_size ?: TUTEX_FIBER_STACK_DEFAULT) + COLOURS * CACHE_LINE;
@@ -93,39 +93,39 @@ int tutex_fiber_start_workers(unsigned int workers, size_t stack_size)
 	    (stack_size && stack_size < TUTEX_FIBER_STACK_MIN))
 		return -EINVAL;
 
-	tutex_lock_as_thread(&runtime->lock);
+	tutex_thread_lock(&runtime->lock);
 	err = runtime->workers ? -EBUSY : start(workers, stack_size);
-	tutex_hybrid_unlock(&runtime->lock);
+	tutex_thread_unlock(&runtime->lock);
 	errno = saved_errno;
 	return err;
 }
 
 int tutex_fiber_stop_workers(void)
 {
-	if (tutex_running_fiber())
+	if (tutex_fiber_self())
 		return -EDEADLK;
 
-	tutex_lock_as_thread(&runtime->lock);
+	tutex_thread_lock(&runtime->lock);
 	while (runtime->newest) {
 		runtime->stoppers++;
-		tutex_hybrid_unlock(&runtime->lock);
+		tutex_thread_unlock(&runtime->lock);
 		tutex_sema_acquire(&runtime->all_finished);
-		tutex_lock_as_thread(&runtime->lock);
+		tutex_thread_lock(&runtime->lock);
 	}
 	if (runtime->workers)
 		stop(runtime->worker_count);
-	tutex_hybrid_unlock(&runtime->lock);
+	tutex_thread_unlock(&runtime->lock);
 	return 0;
 }
 
 /* The list of unfinished fibers. While it has any, the workers stay. */
 
 /* Returns its number, or a negative errno value. Gives it a spare stack if there is one. */
-static int64_t enrol(struct tutex_fiber *fiber)
+static int64_t register_fiber(struct tutex_fiber *fiber)
 {
 	int64_t number;
 
-	tutex_lock_as_thread(&runtime->lock);
+	tutex_thread_lock(&runtime->lock);
 	number = runtime->workers ? 0 : start(0, 0);
 	if (!number) {
 		number = ++runtime->spawned;
@@ -135,14 +135,14 @@ static int64_t enrol(struct tutex_fiber *fiber)
 			fiber->older->newer = fiber;
 		__atomic_store_n(&runtime->newest, fiber, __ATOMIC_RELAXED);
 	}
-	tutex_hybrid_unlock(&runtime->lock);
+	tutex_thread_unlock(&runtime->lock);
 	return number;
 }
 
-/* Disposes of its stack too. */
-static void strike_off(struct tutex_fiber *fiber)
+/* Frees its stack too. */
+static void unregister_fiber(struct tutex_fiber *fiber)
 {
-	tutex_lock_as_thread(&runtime->lock);
+	tutex_thread_lock(&runtime->lock);
 	if (fiber->stack && !tutex_stack_keep_spare(fiber->stack))
 		tutex_stack_unmap(fiber->stack);
 
@@ -155,15 +155,15 @@ static void strike_off(struct tutex_fiber *fiber)
 
 	for (; !runtime->newest && runtime->stoppers; runtime->stoppers--)
 		tutex_sema_release(&runtime->all_finished);
-	tutex_hybrid_unlock(&runtime->lock);
+	tutex_thread_unlock(&runtime->lock);
 }
 
-/* A fiber's life */
+/* Spawning and joining */
 
 /* Make @fiber ready for its first switch. */
 static int prepare(struct tutex_fiber *fiber, const char *name)
 {
-	int64_t number = enrol(fiber);
+	int64_t number = register_fiber(fiber);
 
 	if (number < 0)
 		return (int)number;
@@ -171,7 +171,7 @@ static int prepare(struct tutex_fiber *fiber, const char *name)
 	if (!fiber->stack)
 		fiber->stack = tutex_stack_map();
 	if (!fiber->stack) {
-		strike_off(fiber);
+		unregister_fiber(fiber);
 		return -ENOMEM;
 	}
 
@@ -218,7 +218,7 @@ int tutex_fiber_spawn(tutex_fiber_t **handle, const char *name, void *(*function
 void tutex_fiber_finish(struct tutex_fiber *fiber)
 {
 	tutex_context_destroy(&fiber->context);
-	strike_off(fiber);
+	unregister_fiber(fiber);
 	if (fiber->joinable) {
 		if_linked(__tsan_release, fiber);
 		tutex_sema_release(&fiber->finished);
@@ -229,7 +229,7 @@ void tutex_fiber_finish(struct tutex_fiber *fiber)
 
 int tutex_fiber_join(tutex_fiber_t *fiber, void **result)
 {
-	struct tutex_fiber *self = tutex_running_fiber();
+	struct tutex_fiber *self = tutex_fiber_self();
 
 	if (fiber && fiber == self)
 		return -EDEADLK;
@@ -249,14 +249,14 @@ int tutex_fiber_join(tutex_fiber_t *fiber, void **result)
 	return 0;
 }
 
-tutex_fiber_t *tutex_fiber_self(void)
+struct tutex_fiber *tutex_fiber_parkable(void)
 {
-	return tutex_running_fiber();
+	return tutex_must_block_thread ? NULL : tutex_fiber_self();
 }
 
 void tutex_fiber_yield(void)
 {
-	struct tutex_fiber *self = tutex_running_fiber();
+	struct tutex_fiber *self = tutex_fiber_self();
 
 	if (self)
 		tutex_fiber_give_way(self);
@@ -268,16 +268,17 @@ void tutex_fiber_yield(void)
 void tutex_fiber_sleep(uint64_t ns)
 {
 	struct timespec deadline = tutex_deadline_in(ns < INT64_MAX ? ns : INT64_MAX);
-	uint32_t no_units = 0;
+	tutex_sema_t empty = { 0 };
 
-	tutex_sleep_for_unit(&no_units, &deadline, 0);
+	tutex_task_acquire(&empty.half.units, &deadline, 0);
 }
 
-int tutex_fiber_poll(const uint32_t *word, uint32_t expected, const struct timespec *deadline,
-		     unsigned int flags)
+int tutex_fiber_poll(const uint32_t *word, uint32_t expected, const struct tutex_acquire_args *args)
 {
+	const struct timespec deadline = { args->deadline.sec, args->deadline.nsec };
+
 	for (uint64_t ns = FIRST_POLL_NS; tutex_peek(word) == expected; ns *= 2) {
-		if (tutex_deadline_passed(deadline, flags))
+		if ((args->flags & TUTEX_TIMED) && tutex_deadline_passed(&deadline, args->flags))
 			return -ETIMEDOUT;
 
 		ns = ns < LONGEST_POLL_NS ? ns : LONGEST_POLL_NS;

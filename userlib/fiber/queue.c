@@ -10,32 +10,32 @@ struct batch {
 
 static void append(struct tutex_run_queue *queue, struct batch batch)
 {
-	tutex_lock_as_thread(&queue->lock);
+	tutex_thread_lock(&queue->lock);
 	if (queue->length)
-		queue->last->behind = batch.first;
+		queue->last->queue_next = batch.first;
 	else
 		queue->first = batch.first;
 	queue->last = batch.last;
 	__atomic_store_n(&queue->length, queue->length + batch.length, __ATOMIC_RELAXED);
-	tutex_hybrid_unlock(&queue->lock);
+	tutex_thread_unlock(&queue->lock);
 }
 
-/* Cut up to @most fibers off the front. */
-static struct batch cut(struct tutex_run_queue *queue, uint32_t most)
+/* Take up to @most fibers from the front. */
+static struct batch take_first(struct tutex_run_queue *queue, uint32_t most)
 {
 	struct batch batch = { 0 };
 
 	if (!tutex_peek(&queue->length))
 		return batch;
 
-	tutex_lock_as_thread(&queue->lock);
+	tutex_thread_lock(&queue->lock);
 	for (; batch.length < most && batch.length < queue->length; batch.length++) {
 		batch.last = queue->first;
 		batch.first = batch.first ?: batch.last;
-		queue->first = batch.last->behind;
+		queue->first = batch.last->queue_next;
 	}
 	__atomic_store_n(&queue->length, queue->length - batch.length, __ATOMIC_RELAXED);
-	tutex_hybrid_unlock(&queue->lock);
+	tutex_thread_unlock(&queue->lock);
 	return batch;
 }
 
@@ -47,25 +47,25 @@ void tutex_queue_push(struct tutex_run_queue *queue, struct tutex_fiber *fiber)
 /* NULL if there is none. */
 struct tutex_fiber *tutex_queue_pop(struct tutex_run_queue *queue)
 {
-	return cut(queue, 1).first;
+	return take_first(queue, 1).first;
 }
 
-/* Half of them, so that one theft evens out the load. */
+/* Half of them, so that one steal evens out the load. */
 void tutex_queue_steal(struct tutex_run_queue *to, struct tutex_run_queue *from)
 {
-	struct batch loot = cut(from, (tutex_peek(&from->length) + 1) / 2);
+	struct batch stolen = take_first(from, (tutex_peek(&from->length) + 1) / 2);
 
-	if (loot.length)
-		append(to, loot);
+	if (stolen.length)
+		append(to, stolen);
 }
 
-/* With the lock: so a push that this misses will see all that the caller did before. */
+/* This takes the lock, so that a push that it misses sees all that the caller did before. */
 bool tutex_queue_is_empty(struct tutex_run_queue *queue)
 {
 	bool empty;
 
-	tutex_lock_as_thread(&queue->lock);
+	tutex_thread_lock(&queue->lock);
 	empty = !queue->length;
-	tutex_hybrid_unlock(&queue->lock);
+	tutex_thread_unlock(&queue->lock);
 	return empty;
 }

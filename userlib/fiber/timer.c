@@ -2,10 +2,10 @@
 /*
  * The deadlines of parked fibers, in a treap that is keyed by time.
  *
- * A timer and a release may go for the same fiber at once. Whichever takes its
+ * A timer and a release may choose the same fiber at once. Whichever takes its
  * waiter out of the table is the one to make it runnable.
  */
-#include "../backend/deadline.h"
+#include "../backend/clock.h"
 #include "runtime.h"
 
 #define SEED 0x71de5ca1e5ULL
@@ -16,11 +16,11 @@
 static struct timers {
 	uint64_t due_ns; /* none is due before this; also read without the lock */
 
-	tutex_hybrid_t lock APART; /* guards all; taken before a root's */
+	tutex_thread_lock_t lock CACHE_ALIGNED; /* guards all; taken before a root's */
 	struct tutex_treap treap;
 } timers = { .due_ns = NEVER };
 
-/* Times that are centuries away all come out alike. */
+/* Times that are centuries away all give the same result. */
 static uint64_t to_ns(uint64_t sec, uint64_t nsec)
 {
 	return sec < INT64_MAX / NS_PER_SEC ? sec * NS_PER_SEC + nsec : INT64_MAX;
@@ -56,24 +56,24 @@ void tutex_timer_arm(struct tutex_timer *timer, const struct tutex_deadline *dea
 	if (flags & TUTEX_REALTIME)
 		due_ns = tutex_now_ns() + realtime_left_ns(timer);
 
-	tutex_lock_as_thread(&timers.lock);
+	tutex_thread_lock(&timers.lock);
 	insert(timer, due_ns);
 	earliest = due_ns < timers.due_ns;
 	if (earliest)
 		__atomic_store_n(&timers.due_ns, due_ns, __ATOMIC_SEQ_CST);
-	tutex_hybrid_unlock(&timers.lock);
+	tutex_thread_unlock(&timers.lock);
 
 	if (earliest)
 		tutex_idle_alert();
 }
 
-/* Fired or not. It leaves due_ns early, so that the next timer need not alert the lookout. */
+/* Fired or not. due_ns stays too early, so the next timer need not wake an idle worker. */
 void tutex_timer_cancel(struct tutex_timer *timer)
 {
-	tutex_lock_as_thread(&timers.lock);
+	tutex_thread_lock(&timers.lock);
 	if (tutex_treap_queued(&timer->node))
 		tutex_treap_remove(&timers.treap, &timer->node);
-	tutex_hybrid_unlock(&timers.lock);
+	tutex_thread_unlock(&timers.lock);
 }
 
 static struct tutex_timer *earliest_timer(void)
@@ -107,11 +107,11 @@ void tutex_timers_fire(void)
 	if (now < due_ns)
 		return;
 
-	tutex_lock_as_thread(&timers.lock);
+	tutex_thread_lock(&timers.lock);
 	while ((timer = earliest_timer()) && timer->node.key.offset <= now)
 		fire(timer, now);
 	__atomic_store_n(&timers.due_ns, timer ? timer->node.key.offset : NEVER, __ATOMIC_RELAXED);
-	tutex_hybrid_unlock(&timers.lock);
+	tutex_thread_unlock(&timers.lock);
 }
 
 uint64_t tutex_timers_due_ns(void)
@@ -123,9 +123,9 @@ bool tutex_timers_armed(void)
 {
 	bool armed;
 
-	tutex_lock_as_thread(&timers.lock);
+	tutex_thread_lock(&timers.lock);
 	armed = timers.treap.top;
-	tutex_hybrid_unlock(&timers.lock);
+	tutex_thread_unlock(&timers.lock);
 	return armed;
 }
 

@@ -2,7 +2,7 @@
 /*
  * A worker is a thread that runs fibers. A fiber that stops picks its own
  * successor and switches straight to it. Only if there is none does the thread
- * go home, to its own stack, and look for work from there.
+ * return to its own stack, and look for work from there.
  *
  * A fiber joins a queue first and stops afterwards, so another worker may pick
  * it too soon. That worker waits for on_cpu to clear, as Linux's scheduler does.
@@ -11,7 +11,6 @@
 #include <sched.h>
 #include <signal.h>
 
-#include "../locks/backoff.h"
 #include "../backend/tracepoint.h"
 #include "runtime.h"
 #include "sanitizers.h"
@@ -27,7 +26,7 @@
 
 #define SIGNAL_STACK_SIZE (64 << 10)
 
-/* Never read after a switch: see tutex_running_fiber(). */
+/* Never read after a switch: see tutex_fiber_self(). */
 static __thread struct tutex_worker *this_worker __attribute__((tls_model("initial-exec")));
 
 struct tutex_worker *tutex_this_worker(void)
@@ -35,11 +34,16 @@ struct tutex_worker *tutex_this_worker(void)
 	return this_worker;
 }
 
+/* Never inlined: a compiler assumes that a function stays on one thread, and a fiber may not. */
+__attribute__((noinline)) tutex_fiber_t *tutex_fiber_self(void)
+{
+	return this_worker ? this_worker->running : NULL;
+}
+
 /* In a child of fork(), the one thread is no worker. */
 void tutex_worker_forget(void)
 {
 	this_worker = NULL;
-	tutex_set_running_fiber(NULL);
 }
 
 /* Choosing */
@@ -88,15 +92,14 @@ static bool is_on_cpu(const struct tutex_fiber *fiber)
 	return __atomic_load_n(&fiber->on_cpu, __ATOMIC_ACQUIRE);
 }
 
-/* Note that @worker is about to run @fiber, or with NULL to go home. Returns that context. */
-static struct tutex_context *turn_to(struct tutex_worker *worker, struct tutex_fiber *fiber)
+/* Note that @worker is about to run @fiber, or with NULL none. Returns the context to run. */
+static struct tutex_context *set_running(struct tutex_worker *worker, struct tutex_fiber *fiber)
 {
 	worker->previous = worker->running;
 	worker->running = fiber;
-	tutex_set_running_fiber(fiber);
 	tutex_trace(TUTEX_ON_SWITCH, WORD, fiber, 0);
 	if (!fiber)
-		return &worker->home;
+		return &worker->thread_context;
 
 	fiber->worker = worker;
 	__atomic_store_n(&fiber->on_cpu, true, __ATOMIC_RELAXED);
@@ -104,7 +107,7 @@ static struct tutex_context *turn_to(struct tutex_worker *worker, struct tutex_f
 }
 
 /* The first thing after every switch: now the thread is off the previous fiber's stack. */
-static void let_go_of_previous(struct tutex_worker *worker)
+static void release_previous(struct tutex_worker *worker)
 {
 	struct tutex_fiber *previous = worker->previous;
 
@@ -124,13 +127,13 @@ static void switch_to(struct tutex_fiber *self, struct tutex_fiber *other)
 	if (other == self)
 		return;
 
-	/* Wait for it at home. Two workers that waited here could be waiting for each other. */
+	/* Wait for it on the thread's stack. Two workers that waited here could deadlock. */
 	if (other && is_on_cpu(other)) {
 		worker->chosen = other;
 		other = NULL;
 	}
-	tutex_context_switch(&self->context, turn_to(worker, other));
-	let_go_of_previous(self->worker);
+	tutex_context_switch(&self->context, set_running(worker, other));
+	release_previous(self->worker);
 	*self->worker->errno_address = own_errno;
 }
 
@@ -139,19 +142,19 @@ void tutex_worker_run_fiber(void *fiber)
 {
 	struct tutex_fiber *self = fiber;
 
-	let_go_of_previous(self->worker);
+	release_previous(self->worker);
 	if_linked(__tsan_acquire, self);
 	tutex_trace(TUTEX_ON_FIBER_START, WORD, self, (uintptr_t)self->label);
 	self->result = self->function(self->arg);
-	if (tutex_running_fiber() != self)
+	if (tutex_fiber_self() != self)
 		tutex_die("a fiber returned in a child of fork(), which must exec or exit instead");
 
 	tutex_trace(TUTEX_ON_FIBER_END, WORD, self, 0);
 	self->returned = true;
-	tutex_context_exit(&self->context, turn_to(self->worker, NULL));
+	tutex_context_exit(&self->context, set_running(self->worker, NULL));
 }
 
-static void run_until_dismissed(struct tutex_worker *worker)
+static void run_until_stopped(struct tutex_worker *worker)
 {
 	for (;;) {
 		struct tutex_fiber *fiber = worker->chosen ?: pick(worker);
@@ -167,8 +170,8 @@ static void run_until_dismissed(struct tutex_worker *worker)
 			if (!tutex_backoff_spin(&backoff))
 				sched_yield();
 		}
-		tutex_context_switch(&worker->home, turn_to(worker, fiber));
-		let_go_of_previous(worker);
+		tutex_context_switch(&worker->thread_context, set_running(worker, fiber));
+		release_previous(worker);
 	}
 }
 
@@ -184,18 +187,13 @@ void *tutex_worker_main(void *worker)
 	this_worker = worker;
 	this_worker->errno_address = &errno;
 	tutex_trace(TUTEX_ON_SWITCH, WORD, NULL, 0); /* marks this thread as a worker */
-	run_until_dismissed(worker);
+	run_until_stopped(worker);
 	this_worker = NULL;
 	sigaltstack(&before, NULL);
 	return NULL;
 }
 
-/* What the locks call: see parking.h. */
-
-struct tutex_waiter *tutex_fiber_waiter(struct tutex_fiber *fiber)
-{
-	return &fiber->waiter;
-}
+/* Parking. runtime.h has the contracts. */
 
 void tutex_fiber_park(struct tutex_fiber *self, const struct tutex_deadline *deadline,
 		      unsigned int flags)
@@ -207,7 +205,7 @@ void tutex_fiber_park(struct tutex_fiber *self, const struct tutex_deadline *dea
 		tutex_timer_cancel(&self->timer);
 }
 
-/* Among many fibers, a woken one's stack has long left the cache. Fetch it while the waker runs. */
+/* With many fibers, a woken one's stack is no longer in the cache. Fetch it while the waker runs. */
 static void prefetch_stack(const struct tutex_fiber *fiber)
 {
 	const char *frames = tutex_peek(&fiber->context.stack_pointer);
@@ -240,10 +238,10 @@ void tutex_fiber_give_way(struct tutex_fiber *self)
 }
 
 /*
- * To spin is to bet that a wait will be short. If the fiber that last woke us
- * is next to run, the two are taking turns and it will be: trade places with
- * it, once, and neither has to park. Otherwise spin only if the thread has
- * nothing better to do, and the owner could be running on another.
+ * Spinning helps only if the wait is short. If the fiber that last woke us is
+ * next to run, the two are taking turns, so it will be short. Then switch to
+ * that fiber, once, and neither has to park. Otherwise spin only if the thread
+ * has no other fiber to run, and the owner could be running on another thread.
  */
 bool tutex_fiber_spin(struct tutex_fiber *self, struct tutex_backoff *backoff)
 {

@@ -1,25 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * A waiter notes the sequence while it holds the mutex, and sleeps only if
- * that is unchanged. A signal advances the sequence and wakes one sleeper, so
- * a waiter on its way to sleep cannot miss it. The counters are only ever
- * compared for equality, so they may wrap.
+ * A waiter reads the sequence while it holds the mutex, and sleeps only if that
+ * is unchanged. A signal advances the sequence and wakes one sleeper, so a
+ * waiter that is not yet asleep cannot miss it.
+ *
+ * A broadcast requeues the sleeping threads to the word "broadcasts" and wakes
+ * one. Each of them wakes the next when it has the mutex.
+ *
+ * The counters are only compared for equality, so they may wrap.
  */
-#undef TUTEX_UNOBSERVED /* the mutex in here is the program's own */
-
 #include <errno.h>
+#include <tutex/calls.h>
 
-#include "../backend/backend.h"
+#include "../wait/wait.h"
 #include "backoff.h"
-#include "cond_steps.h"
-#include "../backend/deadline.h"
-#include "../wait/sleep.h"
-#include "../backend/tracepoint.h"
+#include "cond_wait.h"
 
 #define DESTROYING 0x80000000U /* in users */
 
-/* How many a waiter calls from the relay when the mutex is keeping up. */
-#define RELAY_FAN_OUT 8
+/* How many requeued threads a waiter wakes when the mutex is not contended. */
+#define FAN_OUT 8
 
 static uint64_t pack(uint32_t sequence, uint32_t unsignalled)
 {
@@ -41,13 +41,6 @@ void tutex_cond_init_shared(tutex_cond_t *cond)
 	*cond = (tutex_cond_t){ .sharing = tutex_sharing() };
 }
 
-static void wake_one(const uint32_t *word, unsigned int sharing_flags)
-{
-	tutex_unpark_fibers(word, 1, sharing_flags);
-	if (tutex_threads_may_sleep_on(word, sharing_flags))
-		tutex_wake_as_owner(word, 1, sharing_flags);
-}
-
 static uint32_t add_user(tutex_cond_t *cond)
 {
 	return __atomic_add_fetch(&cond->users, 1, __ATOMIC_RELAXED);
@@ -58,21 +51,28 @@ static uint32_t drop_user(tutex_cond_t *cond, unsigned int sharing_flags)
 {
 	uint32_t users = __atomic_sub_fetch(&cond->users, 1, __ATOMIC_RELEASE);
 
-	if (users & DESTROYING)
-		wake_one(&cond->users, sharing_flags);
+	if (users == DESTROYING)
+		tutex_task_wake(&cond->users, 1, sharing_flags);
 	return users & ~DESTROYING;
+}
+
+/* Only threads of this process are ever requeued, so this is a raw wake. */
+static void wake_requeued(tutex_cond_t *cond, int count)
+{
+	tutex_wake_as_owner(tutex_wake, &cond->broadcasts, count, 0);
 }
 
 void tutex_cond_destroy(tutex_cond_t *cond)
 {
-	unsigned int sharing_flags = tutex_sharing_flags(cond->sharing);
-	uint32_t users = __atomic_or_fetch(&cond->users, DESTROYING, __ATOMIC_ACQUIRE);
+	unsigned int sharing_flags = tutex_wait_flags(cond->sharing);
+	uint32_t users = __atomic_or_fetch(&cond->users, DESTROYING, __ATOMIC_SEQ_CST);
+
+	/* Our caller may hold the mutex, and then requeued threads cannot wake each other. */
+	if (users != DESTROYING)
+		wake_requeued(cond, TUTEX_WAKE_ALL);
 
 	while (users != DESTROYING) {
-		/* Our caller may hold the mutex, and then a broadcast's relay stands still. */
-		if (tutex_threads_may_sleep_on(&cond->half.sequence, sharing_flags))
-			tutex_wake(&cond->relay, TUTEX_WAKE_ALL, sharing_flags);
-		tutex_sleep_or_park(&cond->users, users, NULL, sharing_flags);
+		tutex_task_wait(&cond->users, users, NULL, sharing_flags);
 		users = __atomic_load_n(&cond->users, __ATOMIC_ACQUIRE);
 	}
 	__atomic_store_n(&cond->users, 0, __ATOMIC_RELAXED);
@@ -80,107 +80,94 @@ void tutex_cond_destroy(tutex_cond_t *cond)
 
 /* Waiting */
 
-struct tutex_cond_visit tutex_cond_enter(tutex_cond_t *cond)
+struct tutex_cond_waiter tutex_cond_begin_wait(tutex_cond_t *cond)
 {
-	struct tutex_cond_visit visit = {
+	struct tutex_cond_waiter waiter = {
 		.cond = cond,
-		.sharing_flags = tutex_sharing_flags(cond->sharing),
-		.relay = __atomic_load_n(&cond->relay, __ATOMIC_ACQUIRE),
+		.sharing_flags = tutex_wait_flags(cond->sharing),
+		.broadcasts = __atomic_load_n(&cond->broadcasts, __ATOMIC_ACQUIRE),
 	};
 	uint32_t users = add_user(cond);
 	uint64_t seen = tutex_peek(&cond->both);
 	uint32_t unsignalled;
 
-	/* One signal can release several waiters, so the count drifts up. Here it is trimmed. */
+	/* One signal can end several waits, so the count can be too high. Limit it to the users. */
 	do {
-		visit.sequence = sequence_of(seen);
+		waiter.sequence = sequence_of(seen);
 		unsignalled = unsignalled_of(seen) < users ? unsignalled_of(seen) + 1 : users;
-	} while (!tutex_cas(&cond->both, &seen, pack(visit.sequence, unsignalled),
+	} while (!tutex_cas(&cond->both, &seen, pack(waiter.sequence, unsignalled),
 			    __ATOMIC_ACQ_REL));
-	return visit;
+	return waiter;
 }
 
 /*
- * A lone waiter is often answered sooner than it could fall asleep. If the only
- * other user has just been signalled, the answer needs time for that one to wake.
+ * A single waiter is often signalled sooner than it could fall asleep. If the
+ * only other user has just been signalled, spin longer: that one must wake first.
  */
-static bool signalled_while_spinning(const struct tutex_cond_visit *visit)
+bool tutex_cond_spin(const struct tutex_cond_waiter *waiter)
 {
-	struct tutex_backoff backoff = { .patient = tutex_peek(&visit->cond->users) == 2 };
+	tutex_cond_t *cond = waiter->cond;
+	struct tutex_backoff backoff = { .patient = tutex_peek(&cond->users) == 2 };
 
-	while (unsignalled_of(tutex_peek(&visit->cond->both)) <= 1 &&
-	       tutex_peek(&visit->cond->users) <= 2 && tutex_backoff_spin(&backoff)) {
-		if (sequence_of(tutex_peek(&visit->cond->both)) != visit->sequence)
+	while (unsignalled_of(tutex_peek(&cond->both)) <= 1 && tutex_peek(&cond->users) <= 2 &&
+	       tutex_backoff_spin(&backoff)) {
+		if (sequence_of(tutex_peek(&cond->both)) != waiter->sequence)
 			return true;
 	}
 	return false;
 }
 
-int tutex_cond_sleep(const struct tutex_cond_visit *visit, const struct timespec *deadline,
+int tutex_cond_sleep(const struct tutex_cond_waiter *waiter, const struct timespec *deadline,
 		     unsigned int flags)
 {
-	int err;
-
-	if (signalled_while_spinning(visit))
-		return 0;
-
-	tutex_trace(TUTEX_ON_SLEEP, COND, visit->cond, visit->sequence);
-	err = tutex_sleep_or_park(&visit->cond->half.sequence, visit->sequence, deadline,
-				  flags | visit->sharing_flags);
-	tutex_trace(TUTEX_ON_AWAKE, COND, visit->cond, err);
-	return err;
+	return tutex_task_wait(&waiter->cond->half.sequence, waiter->sequence, deadline,
+			       flags | waiter->sharing_flags);
 }
 
-int tutex_cond_leave(struct tutex_cond_visit *visit, int err)
+int tutex_cond_end_wait(struct tutex_cond_waiter *waiter, int err)
 {
-	tutex_cond_t *cond = visit->cond;
-	bool broadcast = tutex_peek(&cond->relay) != visit->relay;
+	tutex_cond_t *cond = waiter->cond;
+	bool broadcast = tutex_peek(&cond->broadcasts) != waiter->broadcasts;
 	uint64_t seen = tutex_peek(&cond->both);
 
 	/* If no signal came at all, then none has taken us off the count. */
-	while (err && sequence_of(seen) == visit->sequence) {
-		uint64_t next = pack(visit->sequence, unsignalled_of(seen) - 1);
+	while (err && sequence_of(seen) == waiter->sequence) {
+		uint64_t next = pack(waiter->sequence, unsignalled_of(seen) - 1);
 
 		if (tutex_cas(&cond->both, &seen, next, __ATOMIC_RELAXED))
 			break;
 	}
 
-	visit->holds_baton = drop_user(cond, visit->sharing_flags) && broadcast;
-	visit->kernel_entries = tutex_kernel_entries();
+	waiter->must_wake_next = drop_user(cond, waiter->sharing_flags) && broadcast;
+	waiter->kernel_entries = tutex_kernel_entries();
 
-	/* A deadline that passed while we stood in the relay came after the broadcast. */
+	/* If the deadline passed after we were requeued, the broadcast came first. */
 	return broadcast ? 0 : err;
 }
 
-/*
- * One at a time, a broadcast takes a whole wakeup for each waiter. That is right
- * if we had to sleep for the mutex, since more would only queue for it. If we
- * did not, there is room for several.
- */
-void tutex_cond_pass_on(const struct tutex_cond_visit *visit)
+/* If we had to sleep for the mutex, wake one: more would only queue for it. */
+void tutex_cond_wake_next(const struct tutex_cond_waiter *waiter)
 {
-	if (visit->holds_baton) {
-		bool slept = tutex_kernel_entries() != visit->kernel_entries;
-
-		tutex_wake_as_owner(&visit->cond->relay, slept ? 1 : RELAY_FAN_OUT,
-				    visit->sharing_flags);
-	}
+	if (waiter->must_wake_next)
+		wake_requeued(waiter->cond,
+			      tutex_kernel_entries() != waiter->kernel_entries ? 1 : FAN_OUT);
 }
 
-int tutex_cond_wait_slow(tutex_cond_t *cond, tutex_mutex_t *mutex, const struct timespec *deadline,
+int tutex_cond_timedwait(tutex_cond_t *cond, tutex_mutex_t *mutex, const struct timespec *deadline,
 			 unsigned int flags)
 {
-	struct tutex_cond_visit visit;
+	struct tutex_cond_waiter waiter;
 	int err;
 
 	if (!tutex_lock_deadline_valid(deadline, flags))
 		return -EINVAL;
 
-	visit = tutex_cond_enter(cond);
+	waiter = tutex_cond_begin_wait(cond);
 	tutex_mutex_unlock(mutex);
-	err = tutex_cond_leave(&visit, tutex_cond_sleep(&visit, deadline, flags));
+	err = tutex_cond_spin(&waiter) ? 0 : tutex_cond_sleep(&waiter, deadline, flags);
+	err = tutex_cond_end_wait(&waiter, err);
 	tutex_mutex_lock(mutex);
-	tutex_cond_pass_on(&visit);
+	tutex_cond_wake_next(&waiter);
 	return err;
 }
 
@@ -201,50 +188,44 @@ static uint32_t advance(tutex_cond_t *cond, uint32_t most)
 	return 0;
 }
 
-/* On the wrong backend, this lets every waiter go before it aborts. */
-static unsigned int signalling_flags(tutex_cond_t *cond)
-{
-	unsigned int flags = tutex_release_flags(cond->sharing);
-
-	if (flags & TUTEX_OTHER_BACKEND) {
-		advance(cond, UINT32_MAX);
-		tutex_wake_sleepers(&cond->half.sequence, TUTEX_WAKE_ALL, flags);
-	}
-	return flags;
-}
-
 void tutex_cond_signal_slow(tutex_cond_t *cond)
 {
-	unsigned int sharing_flags = signalling_flags(cond);
+	unsigned int sharing_flags = tutex_wake_flags(cond->sharing);
 
 	if (advance(cond, 1))
-		wake_one(&cond->half.sequence, sharing_flags);
+		tutex_wake_as_owner(tutex_task_wake, &cond->half.sequence, 1, sharing_flags);
+}
+
+/* Count after the requeue, so that every requeued thread sees the count change. */
+static void start_wake_chain(tutex_cond_t *cond)
+{
+	bool destroying;
+
+	__atomic_fetch_add(&cond->broadcasts, 1, __ATOMIC_SEQ_CST);
+	destroying = __atomic_load_n(&cond->users, __ATOMIC_SEQ_CST) & DESTROYING;
+	wake_requeued(cond, destroying ? TUTEX_WAKE_ALL : 1);
 }
 
 void tutex_cond_broadcast_slow(tutex_cond_t *cond)
 {
-	unsigned int sharing_flags = signalling_flags(cond);
+	unsigned int sharing_flags = tutex_wake_flags(cond->sharing);
 	uint32_t waiters;
+
+	/* No chain of wakes here, because a process that is killed would break it. */
+	if (sharing_flags) {
+		advance(cond, UINT32_MAX);
+		tutex_wake_as_owner(tutex_task_wake, &cond->half.sequence, TUTEX_WAKE_ALL,
+				    sharing_flags);
+		return;
+	}
 
 	add_user(cond);
 	waiters = advance(cond, UINT32_MAX);
 
-	/* Fibers need no relay: waking one only puts it in a run queue. */
-	tutex_unpark_fibers(&cond->half.sequence, TUTEX_WAKE_ALL, sharing_flags);
-	if (!tutex_threads_may_sleep_on(&cond->half.sequence, sharing_flags))
-		waiters = 0;
-
-	if (waiters == 1) {
-		/* All, since futex(2) would put a real-time newcomer ahead of that one. */
-		tutex_wake_as_owner(&cond->half.sequence, TUTEX_WAKE_ALL, sharing_flags);
-	} else if (waiters) {
-		/*
-		 * Count the broadcast after the move. Then all who were moved, even
-		 * one who came a moment ago, find the count changed and pass the baton.
-		 */
-		tutex_requeue(&cond->half.sequence, &cond->relay, 0, TUTEX_WAKE_ALL, sharing_flags);
-		__atomic_fetch_add(&cond->relay, 1, __ATOMIC_SEQ_CST);
-		tutex_wake_as_owner(&cond->relay, 1, sharing_flags);
-	}
-	drop_user(cond, sharing_flags);
+	/* For one waiter, wake all: futex(2) would put a new real-time waiter ahead of that one. */
+	if (waiters == 1)
+		tutex_wake_as_owner(tutex_task_wake, &cond->half.sequence, TUTEX_WAKE_ALL, 0);
+	else if (waiters && tutex_task_requeue(&cond->half.sequence, &cond->broadcasts))
+		start_wake_chain(cond);
+	drop_user(cond, 0);
 }

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
-#include <tutex/futex.h>
+#include <tutex/locks/futex.h>
 
-#include "../backend/backend.h"
-#include "../backend/deadline.h"
-#include "../wait/sleep.h"
+#include "../wait/wait.h"
 
 void tutex_futex_init_shared(tutex_futex_t *lock)
 {
@@ -15,24 +13,24 @@ int tutex_futex_lock_slow(tutex_futex_t *lock, const struct timespec *deadline, 
 {
 	if (!tutex_lock_deadline_valid(deadline, flags))
 		return -EINVAL;
-	flags |= tutex_sharing_flags(lock->sharing);
+	flags |= tutex_wait_flags(lock->sharing);
 
 	/*
-	 * Whoever comes this way cannot know whether others sleep too, so it
-	 * takes the lock as CONTENDED. At worst its unlock wakes nobody.
+	 * A thread that comes here cannot know whether others sleep too, so it
+	 * takes the lock as CONTENDED. At worst, its unlock finds nobody to wake.
 	 */
 	while (__atomic_exchange_n(&lock->state, TUTEX_FUTEX_CONTENDED, __ATOMIC_ACQUIRE) !=
 	       TUTEX_FUTEX_FREE) {
-		if (tutex_sleep_on(&lock->state, TUTEX_FUTEX_CONTENDED, deadline, flags))
+		if (tutex_task_wait(&lock->state, TUTEX_FUTEX_CONTENDED, deadline, flags))
 			return -ETIMEDOUT;
 	}
 	return 0;
 }
 
-/* @lock may have been freed by now. A wake uses its address and nothing more. */
+/* The next owner may have freed @lock by now. A wake uses only its address. */
 void tutex_futex_unlock_slow(tutex_futex_t *lock, uint32_t was, uint32_t sharing)
 {
 	if (was == TUTEX_FUTEX_FREE)
 		tutex_die("unlock of a lock that is not locked");
-	tutex_wake_sleepers(&lock->state, 1, tutex_release_flags(sharing));
+	tutex_task_wake(&lock->state, 1, tutex_wake_flags(sharing));
 }

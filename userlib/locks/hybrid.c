@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <tutex/hybrid.h>
+#include <tutex/locks/hybrid.h>
 
 #include "backoff.h"
 
@@ -9,8 +9,8 @@ int tutex_hybrid_lock_slow(tutex_hybrid_t *lock, const struct timespec *deadline
 	struct tutex_backoff backoff = { 0 };
 
 	/*
-	 * A spinner takes the lock as merely HELD even if others sleep. That is
-	 * safe: the unlock that freed it woke one, who will mark it again.
+	 * A spinner takes the lock as HELD even if others sleep. That is safe: the
+	 * unlock that freed it woke one of them, which will set CONTENDED again.
 	 */
 	while (tutex_backoff_spin(&backoff)) {
 		if (tutex_peek(&lock->futex.state) == TUTEX_FUTEX_FREE &&

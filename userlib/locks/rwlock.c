@@ -1,21 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * Only the gate's owner waits on the state word, so an unlock has at most one
- * thread to wake. Preferred readers are the exception: they must never stand
+ * thread to wake. Preferred readers are the exception: they must never queue
  * behind a writer, so if the gate is taken they wait on the word without it.
+ *
+ * A lock that processes share does not use the gate, because a process that is
+ * killed while it waits would keep the gate for ever.
  */
 #include <errno.h>
-#include <tutex/rwlock.h>
+#include <tutex/locks/rwlock.h>
 
-#include "../backend/backend.h"
+#include "../backend/clock.h"
+#include "../wait/wait.h"
 #include "backoff.h"
-#include "../backend/deadline.h"
-#include "../wait/sleep.h"
 
 #define WRITER TUTEX_RWLOCK_WRITER
 #define CLAIMED TUTEX_RWLOCK_CLAIMED
 #define SLEEPERS TUTEX_RWLOCK_SLEEPERS
 #define READERS TUTEX_RWLOCK_READERS
+
+/* A claim on a free lock that is not used in this time may belong to a dead process. */
+#define CLAIM_NS 1000000
 
 /* Reading or writing. */
 struct side {
@@ -33,26 +38,32 @@ int tutex_rwlock_init(tutex_rwlock_t *lock, unsigned int flags)
 		return -EINVAL;
 
 	*lock = (tutex_rwlock_t){ .prefer_readers = !!(flags & TUTEX_RWLOCK_PREFER_READERS) };
-	if (flags & TUTEX_SHARED) {
+	if (flags & TUTEX_SHARED)
 		lock->sharing = tutex_sharing();
-		tutex_mutex_init_shared(&lock->gate);
-	}
 	return 0;
 }
 
 static void wake_all(tutex_rwlock_t *lock, unsigned int sharing_flags)
 {
-	tutex_wake_sleepers(&lock->state, TUTEX_WAKE_ALL, sharing_flags);
+	tutex_task_wake(&lock->state, TUTEX_WAKE_ALL, sharing_flags);
 }
 
 /* Locking */
+
+/* Others may have set SLEEPERS too. Wake them, and they will set it again. */
+static int give_up(tutex_rwlock_t *lock, uint32_t claim, unsigned int flags, int err)
+{
+	if (__atomic_fetch_and(&lock->state, ~(claim | SLEEPERS), __ATOMIC_RELAXED) & SLEEPERS)
+		wake_all(lock, flags & TUTEX_SHARED);
+	return err;
+}
 
 /* Wait on the state word. @claim is CLAIMED for the gate's owner, and 0 for anyone else. */
 static int enter(tutex_rwlock_t *lock, const struct side *side, uint32_t claim,
 		 const struct timespec *deadline, unsigned int flags)
 {
 	struct tutex_backoff backoff = { .patient = claim };
-	uint32_t marks = claim ? CLAIMED | SLEEPERS : 0;
+	uint32_t own_bits = claim ? CLAIMED | SLEEPERS : 0;
 	int err = 0;
 
 	__atomic_fetch_or(&lock->state, claim, __ATOMIC_RELAXED);
@@ -62,20 +73,38 @@ static int enter(tutex_rwlock_t *lock, const struct side *side, uint32_t claim,
 		if (seen & side->excluded_by) {
 			if (!tutex_backoff_spin(&backoff) &&
 			    tutex_cas(&lock->state, &seen, seen | SLEEPERS, __ATOMIC_RELAXED))
-				err = tutex_sleep_on(&lock->state, seen | SLEEPERS, deadline,
-						     flags);
+				err = tutex_task_wait(&lock->state, seen | SLEEPERS, deadline,
+						      flags);
 		} else if (seen & TUTEX_RWLOCK_FULL) {
 			err = -EAGAIN;
-		} else if (tutex_cas(&lock->state, &seen, (seen & ~marks) + side->adds,
+		} else if (tutex_cas(&lock->state, &seen, (seen & ~own_bits) + side->adds,
 				     __ATOMIC_ACQUIRE)) {
+			if ((flags & TUTEX_SHARED) && (seen & own_bits & SLEEPERS))
+				wake_all(lock, TUTEX_SHARED);
 			return 0;
 		}
 	}
+	return give_up(lock, claim, flags, err);
+}
 
-	/* The mark of a sleeper may not be ours alone. Those who need it will set it again. */
-	if (__atomic_fetch_and(&lock->state, ~(claim | SLEEPERS), __ATOMIC_RELAXED) & SLEEPERS)
-		wake_all(lock, flags & TUTEX_SHARED);
-	return err;
+/* In place of the gate: wait until CLAIMED is ours, or until its owner seems to be dead. */
+static int claim_shared(tutex_rwlock_t *lock, const struct timespec *deadline, unsigned int flags)
+{
+	uint32_t seen;
+
+	while ((seen = __atomic_fetch_or(&lock->state, CLAIMED, __ATOMIC_RELAXED)) & CLAIMED) {
+		struct timespec soon = tutex_deadline_in(CLAIM_NS);
+
+		if (!tutex_cas(&lock->state, &seen, seen | SLEEPERS, __ATOMIC_RELAXED))
+			continue;
+		if (!(seen & (WRITER | READERS))) {
+			if (tutex_task_wait(&lock->state, seen | SLEEPERS, &soon, TUTEX_SHARED))
+				break;
+		} else if (tutex_task_wait(&lock->state, seen | SLEEPERS, deadline, flags)) {
+			return give_up(lock, 0, flags, -ETIMEDOUT);
+		}
+	}
+	return 0;
 }
 
 static int lock_slow(tutex_rwlock_t *lock, const struct side *side, const struct timespec *deadline,
@@ -87,7 +116,7 @@ static int lock_slow(tutex_rwlock_t *lock, const struct side *side, const struct
 
 	if (!tutex_lock_deadline_valid(deadline, flags))
 		return -EINVAL;
-	sleep_flags = flags | tutex_sharing_flags(lock->sharing);
+	sleep_flags = flags | tutex_wait_flags(lock->sharing);
 
 	while (tutex_backoff_spin(&backoff)) {
 		if (side->trylock(lock))
@@ -95,8 +124,11 @@ static int lock_slow(tutex_rwlock_t *lock, const struct side *side, const struct
 	}
 
 	if (side == &reading && tutex_peek(&lock->prefer_readers)) {
-		if (!tutex_mutex_trylock(&lock->gate))
+		if ((sleep_flags & TUTEX_SHARED) || !tutex_mutex_trylock(&lock->gate))
 			return enter(lock, side, 0, deadline, sleep_flags);
+	} else if (sleep_flags & TUTEX_SHARED) {
+		return claim_shared(lock, deadline, sleep_flags) ?:
+			       enter(lock, side, CLAIMED, deadline, sleep_flags);
 	} else if (tutex_mutex_timedlock(&lock->gate, deadline, flags)) {
 		return -ETIMEDOUT;
 	}
@@ -125,12 +157,12 @@ void tutex_rwlock_rdunlock_slow(tutex_rwlock_t *lock, uint32_t was, uint32_t sha
 	if (!(was & READERS))
 		tutex_die("read-unlock of a reader-writer lock that no reader holds");
 	if ((was & READERS) == TUTEX_RWLOCK_ONE_READER)
-		wake_all(lock, tutex_release_flags(sharing));
+		wake_all(lock, tutex_wake_flags(sharing));
 }
 
 void tutex_rwlock_wrunlock_slow(tutex_rwlock_t *lock)
 {
-	unsigned int sharing_flags = tutex_release_flags(lock->sharing);
+	unsigned int sharing_flags = tutex_wake_flags(lock->sharing);
 	uint32_t was = __atomic_fetch_and(&lock->state, ~(WRITER | SLEEPERS), __ATOMIC_RELEASE);
 
 	if (!(was & WRITER))

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
-#include <tutex/sema.h>
+#include <tutex/locks/sema.h>
 
-#include "../backend/backend.h"
+#include "../wait/wait.h"
 #include "backoff.h"
-#include "../backend/deadline.h"
-#include "../wait/sleep.h"
-#include "../backend/tracepoint.h"
 
 #define ONE_WAITER (1ULL << 32)
 
@@ -35,36 +32,34 @@ int tutex_sema_acquire_slow(tutex_sema_t *sema, const struct timespec *deadline,
 
 	if (!tutex_lock_deadline_valid(deadline, flags & ~TUTEX_LIFO))
 		return -EINVAL;
-	flags |= tutex_sharing_flags(sema->sharing);
+	flags |= tutex_wait_flags(sema->sharing);
 
 	while (tutex_backoff_spin(&backoff)) {
 		if (tutex_sema_tryacquire(sema))
 			return 0;
 	}
 
-	/* A release before this has left its unit for the table to find. One after it sees us. */
+	/* A release before this has left a unit, which the acquire finds. A later one sees us. */
 	__atomic_fetch_add(&sema->both, ONE_WAITER, __ATOMIC_RELAXED);
-	tutex_trace(TUTEX_ON_STATE, SEMA, sema, tutex_peek(&sema->both));
-	err = tutex_sleep_for_unit(&sema->half.units, deadline, flags);
+	err = tutex_task_acquire(&sema->half.units, deadline, flags);
 	__atomic_fetch_sub(&sema->both, ONE_WAITER, __ATOMIC_RELAXED);
 	return err;
 }
 
 int tutex_sema_release_slow(tutex_sema_t *sema, unsigned int flags)
 {
-	unsigned int sharing_flags = tutex_release_flags(sema->sharing);
+	unsigned int sharing_flags = tutex_wake_flags(sema->sharing);
 	uint64_t seen = tutex_peek(&sema->both);
 
 	do {
 		if ((uint32_t)seen >= TUTEX_SEMA_MAX)
 			return -EOVERFLOW;
 		if (seen >= ONE_WAITER && (flags & TUTEX_HANDOFF))
-			return tutex_give_unit(&sema->half.units, sharing_flags | TUTEX_HANDOFF);
+			return tutex_task_release(&sema->half.units, sharing_flags | TUTEX_HANDOFF);
 	} while (!tutex_cas(&sema->both, &seen, seen + 1, __ATOMIC_RELEASE));
 
-	/* Whoever takes that unit may free @sema. From here on only its address is used. */
-	tutex_trace(TUTEX_ON_STATE, SEMA, sema, seen + 1);
+	/* Whoever takes that unit may free @sema. From here on, only its address is used. */
 	if (seen >= ONE_WAITER)
-		tutex_give_unit(&sema->half.units, sharing_flags | TUTEX_POSTED);
+		tutex_task_release(&sema->half.units, sharing_flags | TUTEX_POSTED);
 	return 0;
 }

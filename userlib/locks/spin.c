@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
-#include <tutex/spin.h>
+#include <tutex/locks/spin.h>
 
+#include "../backend/clock.h"
+#include "../wait/wait.h"
 #include "backoff.h"
-#include "../backend/deadline.h"
 
 int tutex_spin_lock_slow(tutex_spin_t *lock, const struct timespec *deadline, unsigned int flags)
 {

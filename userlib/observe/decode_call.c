@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Turns calls to the backend into sleeps and wakes. A wait on several words names no word. */
-#include <tutex/calls.h>
+#include <tutex/locks/mutex.h>
 
 #include "observer.h"
 
@@ -76,4 +76,40 @@ void tutex_decode_return(const struct tutex_event *call)
 		if (args->requeue.wake_count)
 			report(call, TUTEX_ON_WOKE, 0, result);
 	}
+}
+
+static void report_lock(const struct tutex_event *call, enum tutex_event_type type,
+			enum tutex_kind kind, const void *object, uint64_t value)
+{
+	tutex_notify_observers(
+		&(struct tutex_event){ type, kind, object, value, call->caller, false });
+}
+
+/* A mutex has its units in the second half of its state word, and a semaphore in the first. */
+void tutex_decode_unit(const struct tutex_event *call)
+{
+	const uint64_t *lock = (const uint64_t *)((uintptr_t)call->object & ~7UL);
+	enum tutex_kind kind = lock == call->object ? TUTEX_KIND_SEMA : TUTEX_KIND_MUTEX;
+	uint64_t mutex_bits = kind == TUTEX_KIND_MUTEX ? ~0ULL : 0, state;
+
+	if (call->type == TUTEX_ON_UNIT_GIVEN) {
+		if (call->value & TUTEX_HANDOFF & mutex_bits)
+			report_lock(call, TUTEX_ON_HANDOFF, kind, lock, tutex_peek(lock));
+		return;
+	}
+
+	state = tutex_peek(lock);
+	if (call->type == TUTEX_ON_UNIT_WANTED) {
+		bool starving = (state & TUTEX_MUTEX_STARVING & mutex_bits) &&
+				(call->value & TUTEX_LIFO);
+
+		report_lock(call, starving ? TUTEX_ON_STARVE : TUTEX_ON_STATE, kind, lock, state);
+		report_lock(call, TUTEX_ON_SLEEP, TUTEX_KIND_SEMA, call->object, 0);
+		return;
+	}
+
+	report_lock(call, TUTEX_ON_AWAKE, TUTEX_KIND_SEMA, call->object, call->value);
+	if (!call->value && (state & TUTEX_MUTEX_HANDED & mutex_bits))
+		report_lock(call, TUTEX_ON_TICKET, kind, lock,
+			    state & ~(TUTEX_MUTEX_HANDED | TUTEX_MUTEX_STARVING));
 }

@@ -8,7 +8,6 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "../backend/deadline.h"
 #include "channel.h"
 #include "event_log.h"
 #include "support.h"
@@ -35,7 +34,7 @@ static struct log_entry *append(unsigned int type, struct log_entry entry)
 		return NULL;
 
 	entry.tid = this_thread.tid;
-	entry.ns = tutex_now_ns();
+	entry.ns = tutex_event_time_ns();
 	event_log->entries[index] = entry;
 	__atomic_store_n(&event_log->entries[index].type, type, __ATOMIC_RELEASE);
 	return &event_log->entries[index];

@@ -10,6 +10,14 @@ __thread struct tutex_observed_thread tutex_observed_thread;
 static tutex_tracer_t *recorder, *profiler, *order_checker;
 static __thread bool in_observer;
 
+uint64_t tutex_event_time_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
 void tutex_notify_observers(const struct tutex_event *event)
 {
 	int saved_errno = errno, cancel_type = PTHREAD_CANCEL_DEFERRED;
@@ -45,6 +53,8 @@ static void trace(const struct tutex_event *event)
 		return tutex_decode_call(event);
 	case TUTEX_ON_RETURN:
 		return tutex_decode_return(event);
+	case TUTEX_ON_UNIT_WANTED ... TUTEX_ON_UNIT_GIVEN:
+		return tutex_decode_unit(event);
 	case TUTEX_ON_SWITCH:
 		tutex_observed_thread.fiber = event->object;
 		tutex_observed_thread.is_worker = true;

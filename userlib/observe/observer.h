@@ -30,8 +30,11 @@ void tutex_event_log_list_files(void);
 
 void tutex_notify_observers(const struct tutex_event *event);
 
-/* Notify the observers of the sleeps and wakes that a CALL or a RETURN event stands for. */
+/* Notify the observers of what a CALL, a RETURN or a UNIT event stands for. */
 void tutex_decode_call(const struct tutex_event *call);
 void tutex_decode_return(const struct tutex_event *call);
+void tutex_decode_unit(const struct tutex_event *call);
+
+uint64_t tutex_event_time_ns(void);
 
 #endif /* TUTEX_OBSERVER_H */

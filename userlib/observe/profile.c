@@ -8,7 +8,6 @@
  */
 #include <tutex/rwlock.h>
 
-#include "../backend/deadline.h"
 #include "task_state.h"
 
 #define BUCKETS 4096
@@ -60,7 +59,7 @@ static void charge(const void *lock, enum tutex_kind kind, enum role role, uint6
 	uint64_t period = store->period_ns, weight = ns > period ? ns : period;
 	uint32_t number;
 
-	if (!ns || (ns < period && tutex_hash_pair((uintptr_t)lock, tutex_now_ns()) % period >= ns))
+	if (!ns || (ns < period && tutex_hash_pair((uintptr_t)lock, tutex_event_time_ns()) % period >= ns))
 		return;
 
 	number = site_number(lock, kind, role, caller);
@@ -85,7 +84,7 @@ static struct lock_waiters *find_waiters(struct bucket *bucket, const void *lock
 	for (struct lock_waiters *waiters = bucket->locks; waiters < bucket->locks + BUCKET_LOCKS;
 	     waiters++) {
 		if (waiters->lock == lock) {
-			uint64_t now = tutex_now_ns();
+			uint64_t now = tutex_event_time_ns();
 
 			waiters->uncharged_ns += waiters->count * (now - waiters->counted_to_ns);
 			waiters->counted_to_ns = now;
@@ -171,7 +170,7 @@ static void end_wait(struct open_wait *wait, const struct tutex_event *event, un
 	if (!ended.object)
 		return;
 
-	ns = tutex_now_ns() - ended.since_ns;
+	ns = tutex_event_time_ns() - ended.since_ns;
 	*wait = (struct open_wait){ 0 };
 	if (!ended.sleeps)
 		__atomic_fetch_sub(&store->open_waits, 1, __ATOMIC_RELAXED);
@@ -183,7 +182,7 @@ static void end_wait(struct open_wait *wait, const struct tutex_event *event, un
 static void begin_wait(struct open_wait *wait, const struct tutex_event *event)
 {
 	*wait = (struct open_wait){ .object = event->object,
-				    .since_ns = tutex_now_ns(),
+				    .since_ns = tutex_event_time_ns(),
 				    .kind = event->kind };
 }
 

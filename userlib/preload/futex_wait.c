@@ -3,9 +3,10 @@
 #include <signal.h>
 
 #include "../backend/backend.h"
-#include "../backend/deadline.h"
+#include "../backend/clock.h"
 #include "futex.h"
 #include "reach.h"
+#include "rules.h"
 #include "../backend/syscall.h"
 
 #define SMALLEST_PAGE 4096

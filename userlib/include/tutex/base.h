@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What the other public headers are made with. Nothing here is for programs to call. */
+/* Definitions that the other public headers need. Nothing here is for programs to call. */
 #ifndef TUTEX_BASE_H
 #define TUTEX_BASE_H
 
@@ -38,38 +38,26 @@ static void (*const tutex_time_check)(void) __attribute__((used)) = TUTEX_TIME_M
 #define tutex_cas(word, seen, next, order) \
 	__atomic_compare_exchange_n(word, seen, next, false, order, __ATOMIC_RELAXED)
 
+/* Read a word that other threads may be changing, with no ordering. */
 #define tutex_peek(word) __atomic_load_n(word, __ATOMIC_RELAXED)
 
 /* Print "tutex: " and @cause on standard error, and abort. */
 TUTEX_API void tutex_die(const char *cause) __attribute__((noreturn, cold));
 
-/*
- * ThreadSanitizer sees the inline paths in a program, but not the library's
- * slow ones, so it is told what those did. A build that instruments the
- * library as well defines TUTEX_INSTRUMENTED, and has the real thing checked.
- */
-#ifdef __has_feature
-#if __has_feature(thread_sanitizer)
-#define TUTEX_THREAD_SANITIZER 1
-#endif
-#endif
+/* The kinds of lock. These values are compiled into programs, so they are fixed. */
+enum tutex_kind {
+	TUTEX_KIND_WORD, /* not a lock, but a word that threads sleep on */
+	TUTEX_KIND_SPIN,
+	TUTEX_KIND_FUTEX,
+	TUTEX_KIND_HYBRID,
+	TUTEX_KIND_MUTEX,
+	TUTEX_KIND_SEMA,
+	TUTEX_KIND_RDLOCK,
+	TUTEX_KIND_WRLOCK,
+	TUTEX_KIND_COND
+};
 
-#if (defined(__SANITIZE_THREAD__) || defined(TUTEX_THREAD_SANITIZER)) && \
-	!defined(TUTEX_INSTRUMENTED)
-#include <sanitizer/tsan_interface.h>
-#define tutex_note_acquire(lock) __tsan_acquire(lock)
-#define tutex_note_release(lock) __tsan_release(lock)
-#else
-#define tutex_note_acquire(lock) ((void)(lock))
-#define tutex_note_release(lock) ((void)(lock))
-#endif
-
-/* Pass on @err, the result of a slow path that has acquired @lock if it is 0. */
-static inline int tutex_acquired(void *lock, int err)
-{
-	if (!err)
-		tutex_note_acquire(lock);
-	return err;
-}
+/* A bit for tools, in a mutex's state and in another lock's "sharing". The locks ignore it. */
+#define TUTEX_SEEN 0x80000000U
 
 #endif /* TUTEX_BASE_H */

@@ -10,10 +10,7 @@
 #ifndef TUTEX_ORDER_H
 #define TUTEX_ORDER_H
 
-#include "hybrid.h"
-#include "mutex.h"
-#include "rwlock.h"
-#include "spin.h"
+#include "hook.h"
 
 TUTEX_API void tutex_order_rank(void *lock, enum tutex_kind kind, uint32_t rank);
 

@@ -2,9 +2,10 @@
 /* pthread_cond_t on tutex_cond_t, around any mutex: ours or glibc's. */
 #include <errno.h>
 #include <string.h>
-#include <tutex/calls.h>
+#include <tutex/cond.h>
 
-#include "../../locks/cond_steps.h"
+#include "../../observe/observed_calls.h"
+#include "../../wait/wait.h"
 #include "../glibc.h"
 #include "posix.h"
 #include "../reach.h"
@@ -97,34 +98,26 @@ INTERPOSE int pthread_cond_signal(pthread_cond_t *cond)
 
 INTERPOSE int pthread_cond_broadcast(pthread_cond_t *cond)
 {
-	bool shared_and_waited_on;
-
 	if (is_glibcs(cond))
 		return LEAVE_TO_GLIBC(pthread_cond_broadcast)(cond);
-
-	shared_and_waited_on = ours(cond)->sharing && tutex_peek(&ours(cond)->users);
 	tutex_cond_broadcast(ours(cond));
-
-	/* Waiters wake each other in a relay, which a process that is killed would break. */
-	if (shared_and_waited_on)
-		tutex_wake(&ours(cond)->relay, TUTEX_WAKE_ALL, TUTEX_SHARED);
 	return 0;
 }
 
 /* Waiting on our variable */
 
 struct wait {
-	struct tutex_cond_visit visit;
+	struct tutex_cond_waiter waiter;
 	pthread_mutex_t *mutex;
 };
 
 /* An error from the mutex, such as EOWNERDEAD, matters more than how the sleep ended. */
 static int return_from(struct wait *wait, int slept)
 {
-	int err = -tutex_cond_leave(&wait->visit, slept);
+	int err = -tutex_cond_end_wait(&wait->waiter, slept);
 	int lock_err = pthread_mutex_lock(wait->mutex);
 
-	tutex_cond_pass_on(&wait->visit);
+	tutex_cond_wake_next(&wait->waiter);
 	return lock_err ?: err;
 }
 
@@ -132,10 +125,10 @@ static int return_from(struct wait *wait, int slept)
 static void on_cancel(void *arg)
 {
 	struct wait *wait = arg;
-	tutex_cond_t *cond = wait->visit.cond;
+	tutex_cond_t *cond = wait->waiter.cond;
 
-	if (tutex_peek(&cond->half.sequence) != wait->visit.sequence)
-		tutex_wake(&cond->half.sequence, 1, wait->visit.sharing_flags);
+	if (tutex_peek(&cond->half.sequence) != wait->waiter.sequence)
+		tutex_task_wake(&cond->half.sequence, 1, wait->waiter.sharing_flags);
 	return_from(wait, -ECANCELED);
 }
 
@@ -145,7 +138,7 @@ static int sleep_or_be_cancelled(struct wait *wait, const struct limit *limit)
 
 	pthread_cleanup_push(on_cancel, wait);
 	old_type = cancellation_begin();
-	slept = tutex_cond_sleep(&wait->visit, limit_deadline(limit), limit->flags);
+	slept = tutex_observed_cond_sleep(&wait->waiter, limit_deadline(limit), limit->flags);
 	cancellation_end(old_type);
 	pthread_cleanup_pop(false);
 	return slept;
@@ -153,14 +146,14 @@ static int sleep_or_be_cancelled(struct wait *wait, const struct limit *limit)
 
 static int wait_on_ours(tutex_cond_t *cond, pthread_mutex_t *mutex, const struct limit *limit)
 {
-	struct wait wait = { .visit = tutex_cond_enter(cond), .mutex = mutex };
+	struct wait wait = { .waiter = tutex_cond_begin_wait(cond), .mutex = mutex };
 	int err = pthread_mutex_unlock(mutex);
 
 	if (!err)
 		return return_from(&wait, sleep_or_be_cancelled(&wait, limit));
 
-	tutex_cond_leave(&wait.visit, -err);
-	tutex_cond_pass_on(&wait.visit);
+	tutex_cond_end_wait(&wait.waiter, -err);
+	tutex_cond_wake_next(&wait.waiter);
 	return err;
 }
 

@@ -6,8 +6,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "../../backend/deadline.h"
-#include "../../wait/parking.h"
+#include "../../backend/clock.h"
+#include "../../backend/thread_lock.h"
 
 /* A time limit in the library's terms. Pass it on as limit_deadline(&limit), limit.flags. */
 struct limit {
@@ -71,28 +71,28 @@ static inline void cancellation_end(int old_type)
 	pthread_setcanceltype(old_type, NULL);
 }
 
-static inline struct tutex_fiber *hide_fiber(void)
+static inline bool block_thread(void)
 {
-	struct tutex_fiber *fiber = tutex_running_fiber();
+	bool before = tutex_must_block_thread;
 
-	tutex_set_running_fiber(NULL);
-	return fiber;
+	tutex_must_block_thread = true;
+	return before;
 }
 
-static inline void show_fiber(struct tutex_fiber **fiber)
+static inline void restore_block_thread(const bool *before)
 {
-	tutex_set_running_fiber(*fiber);
+	tutex_must_block_thread = *before;
 }
 
 /*
  * A POSIX lock belongs to a thread, so a fiber that waits for one must not park
  * and go on in another. While @call runs, the library takes it for its thread.
  */
-#define AS_THREAD(call)                                                              \
-	({                                                                           \
-		struct tutex_fiber *hidden                                           \
-			__attribute__((cleanup(show_fiber), unused)) = hide_fiber(); \
-		call;                                                                \
+#define AS_THREAD(call)                                                                          \
+	({                                                                                       \
+		bool before                                                                      \
+			__attribute__((cleanup(restore_block_thread), unused)) = block_thread(); \
+		call;                                                                            \
 	})
 
 /* Would an unlock of @mutex, ours or glibc's, fail with EPERM? */

@@ -11,7 +11,7 @@
 #include <tutex/sema.h>
 
 #include "../../backend/backend.h"
-#include "../../wait/sleep.h"
+#include "../../wait/wait.h"
 #include "../../backend/tracepoint.h"
 #include "../glibc.h"
 #include "posix.h"
@@ -51,7 +51,7 @@ static int result(int err)
 static void give_up(void *arg)
 {
 	tutex_sema_t *sema = arg;
-	unsigned int sharing_flags = tutex_sharing_flags(sema->sharing);
+	unsigned int sharing_flags = tutex_wait_flags(sema->sharing);
 	uint64_t left = __atomic_sub_fetch(&sema->both, ONE_WAITER, __ATOMIC_RELAXED);
 
 	tutex_trace(TUTEX_ON_GIVE_UP, SEMA, sema, left);
@@ -61,7 +61,7 @@ static void give_up(void *arg)
 
 static int sleep_or_be_cancelled(tutex_sema_t *sema, const struct limit *limit)
 {
-	unsigned int flags = limit->flags | tutex_sharing_flags(sema->sharing);
+	unsigned int flags = limit->flags | tutex_wait_flags(sema->sharing);
 	int old_type, err;
 
 	pthread_cleanup_push(give_up, sema);
@@ -90,19 +90,27 @@ static int acquire(tutex_sema_t *sema, struct limit limit)
 	return err;
 }
 
+/* Our waiters make raw waits, which only a raw wake or a shared one is sure to find. */
+static void wake_waiter(tutex_sema_t *sema, uint32_t sharing)
+{
+	unsigned int flags = tutex_wake_flags(sharing);
+
+	(flags ? tutex_task_wake : tutex_wake)(&sema->half.units, 1, flags);
+}
+
 static int release(tutex_sema_t *sema)
 {
 	uint32_t sharing = sema->sharing; /* whoever takes the unit may free @sema */
 	uint64_t seen = tutex_peek(&sema->both);
 
-	tutex_hook_release(sema, TUTEX_KIND_SEMA);
+	tutex_before_release(sema, SEMA);
 	do {
 		if ((uint32_t)seen >= TUTEX_SEMA_MAX)
 			return -EOVERFLOW;
 	} while (!tutex_cas(&sema->both, &seen, seen + 1, __ATOMIC_RELEASE));
 
 	if (seen >= ONE_WAITER)
-		tutex_wake_sleepers(&sema->half.units, 1, tutex_release_flags(sharing));
+		wake_waiter(sema, sharing);
 	return 0;
 }
 

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Where locks go while they are observed: the same steps, with events between. */
-#ifndef TUTEX_UNOBSERVED
-#define TUTEX_UNOBSERVED /* or the detours would lead back here */
-#endif
-
+/* Where the wrappers in hook.h send a call while it is observed: the same steps, with events. */
 #include <errno.h>
-#include <tutex.h>
+#include <tutex/locks/hybrid.h>
+#include <tutex/locks/rwlock.h>
+#include <tutex/locks/sema.h>
+#include <tutex/locks/spin.h>
+#include <tutex/observed.h>
 
 #include "../backend/tracepoint.h"
+#include "../wait/wait.h"
+#include "observed_calls.h"
 
 /* Every lock starts with its state. */
 static uint64_t state_of(const void *lock, enum tutex_kind kind)
@@ -36,8 +38,8 @@ static bool try_lock(void *lock, enum tutex_kind kind)
 	}
 }
 
-static int lock_slowly(void *lock, enum tutex_kind kind, const struct timespec *deadline,
-		       unsigned int flags)
+static int lock_slow(void *lock, enum tutex_kind kind, const struct timespec *deadline,
+		     unsigned int flags)
 {
 	switch (kind) {
 	case TUTEX_KIND_SPIN:
@@ -67,7 +69,7 @@ static void report(const void *caller, enum tutex_event_type type, const void *l
 		tutex_tracer(&event);
 }
 
-int tutex_detour_try(void *lock, enum tutex_kind kind)
+int tutex_observed_try(void *lock, enum tutex_kind kind)
 {
 	if (!try_lock(lock, kind))
 		return -EBUSY;
@@ -76,32 +78,59 @@ int tutex_detour_try(void *lock, enum tutex_kind kind)
 	return 0;
 }
 
-int tutex_detour_lock(void *lock, enum tutex_kind kind, const struct timespec *deadline,
-		      unsigned int flags)
+static int lock_and_report(const void *caller, void *lock, enum tutex_kind kind,
+			   const struct timespec *deadline, unsigned int flags)
 {
-	const void *caller = __builtin_return_address(0);
 	int err = 0;
 
 	if (!try_lock(lock, kind)) {
 		report(caller, TUTEX_ON_CONTEND, lock, kind, deadline);
-		err = lock_slowly(lock, kind, deadline, flags);
+		err = lock_slow(lock, kind, deadline, flags);
 	}
 	report(caller, err ? TUTEX_ON_GIVE_UP : TUTEX_ON_ACQUIRE, lock, kind, deadline);
 	return err;
 }
 
-void tutex_detour_release(const void *lock, enum tutex_kind kind)
+int tutex_observed_lock(void *lock, enum tutex_kind kind, const struct timespec *deadline,
+			unsigned int flags)
+{
+	return lock_and_report(__builtin_return_address(0), lock, kind, deadline, flags);
+}
+
+void tutex_observed_release(const void *lock, enum tutex_kind kind)
 {
 	report(__builtin_return_address(0), TUTEX_ON_RELEASE, lock, kind, false);
 }
 
-void tutex_order_rank(void *lock, enum tutex_kind kind, uint32_t rank)
+int tutex_observed_cond_sleep(const struct tutex_cond_waiter *waiter,
+			      const struct timespec *deadline, unsigned int flags)
 {
-	if (tutex_tracing())
-		tutex_trace_event(TUTEX_ON_RANK, kind, lock, rank);
+	int err;
+
+	if (tutex_cond_spin(waiter))
+		return 0;
+
+	tutex_trace(TUTEX_ON_SLEEP, COND, waiter->cond, waiter->sequence);
+	err = tutex_cond_sleep(waiter, deadline, flags);
+	tutex_trace(TUTEX_ON_AWAKE, COND, waiter->cond, err);
+	return err;
 }
 
-void tutex_order_forget(const void *lock)
+int tutex_observed_cond_wait(tutex_cond_t *cond, tutex_mutex_t *mutex,
+			     const struct timespec *deadline, unsigned int flags)
 {
-	tutex_trace(TUTEX_ON_FORGET, WORD, lock, 0);
+	const void *caller = __builtin_return_address(0);
+	struct tutex_cond_waiter waiter;
+	int err;
+
+	if (!tutex_lock_deadline_valid(deadline, flags))
+		return -EINVAL;
+
+	waiter = tutex_cond_begin_wait(cond);
+	report(caller, TUTEX_ON_RELEASE, mutex, TUTEX_KIND_MUTEX, false);
+	tutex_mutex_unlock(mutex);
+	err = tutex_cond_end_wait(&waiter, tutex_observed_cond_sleep(&waiter, deadline, flags));
+	lock_and_report(caller, mutex, TUTEX_KIND_MUTEX, NULL, 0);
+	tutex_cond_wake_next(&waiter);
+	return err;
 }

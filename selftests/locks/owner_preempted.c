@@ -7,8 +7,8 @@
 
 #include "helpers.h"
 
-int __real_tutex_wake(const void *word, int count, unsigned int flags);
-int __wrap_tutex_wake(const void *word, int count, unsigned int flags);
+int __real_tutex_task_wake(const void *word, int count, unsigned int flags);
+int __wrap_tutex_task_wake(const void *word, int count, unsigned int flags);
 void __wrap_tutex_pause_for(unsigned int ns);
 
 static tutex_mutex_t mutex;
@@ -21,9 +21,9 @@ static bool await_rival(void)
 	return eventually(tutex_peek(&mutex.both) & TUTEX_MUTEX_WAITERS);
 }
 
-int __wrap_tutex_wake(const void *word, int count, unsigned int flags)
+int __wrap_tutex_task_wake(const void *word, int count, unsigned int flags)
 {
-	int woken = __real_tutex_wake(word, count, flags);
+	int woken = __real_tutex_task_wake(word, count, flags);
 
 	must(!hold_wake_open || await_rival());
 	hold_wake_open = false;

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Locks that processes share. A waiter on one backend cannot be woken from the
+ * other, so such a lock records its backend, and a process on the other aborts.
+ */
+#include "shared.h"
+#include "../backend/backend.h"
+#include "wait.h"
+
+#define OTHER_BACKEND 0x80000000U
+
+static void __attribute__((noreturn)) die_of_other_backend(void)
+{
+	tutex_die(
+		"this shared lock was set up on another backend: give every process that uses it the same TUTEX_BACKEND");
+}
+
+uint32_t tutex_sharing(void)
+{
+	return tutex_backend();
+}
+
+unsigned int tutex_shared_wake_flags(uint32_t sharing)
+{
+	return (sharing & ~TUTEX_SEEN) == tutex_sharing() ? TUTEX_SHARED : OTHER_BACKEND;
+}
+
+unsigned int tutex_shared_wait_flags(uint32_t sharing)
+{
+	if (tutex_shared_wake_flags(sharing) == OTHER_BACKEND)
+		die_of_other_backend();
+	return TUTEX_SHARED;
+}
+
+/* On the wrong backend, wake the waiters on theirs before the abort, so that they do not hang. */
+static int call_waiters_backend(unsigned int command, void *args, __u32 *flags)
+{
+	bool other = *flags & OTHER_BACKEND;
+
+	*flags = (*flags & ~OTHER_BACKEND) | TUTEX_SHARED;
+	if (!other)
+		return tutex_call(command, args);
+	tutex_call_other_backend(command, args);
+	die_of_other_backend();
+}
+
+/* Wake all: a process can be killed before it uses its wakeup, and the others must go on. */
+int tutex_shared_wake(struct tutex_wake_args *args, unsigned int flags)
+{
+	args->count = TUTEX_WAKE_ALL;
+	args->flags = flags;
+	call_waiters_backend(TUTEX_IOC_WAKE, args, &args->flags);
+	return 0;
+}
+
+int tutex_shared_release(struct tutex_word_args *args)
+{
+	return call_waiters_backend(TUTEX_IOC_RELEASE, args, &args->flags);
+}
