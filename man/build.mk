@@ -8,7 +8,8 @@ MAN := $(OUT)/share/man
 .PHONY: man install-man
 man: $(MAN)/man1/tutex.1
 
-$(MAN)/man1/tutex.1: $(OUT)/bin/tutex $(wildcard man/* docs/*.md userlib/include/tutex/*.h) scripts/vm
+$(MAN)/man1/tutex.1: $(OUT)/bin/tutex $(wildcard man/* docs/*.md) scripts/vm \
+		$(shell find userlib/include -name '*.h')
 	$(call step,MAN) man/generate $< $(MAN)
 
 install-man: man
