@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# tutex check links the file that it is given with a kit, which it finds in ../lib/tutex/check
-# from the command: the explorer, a libtutex whose locks the explorer can see into, and headers.
+# tutex check links the file that it is given with what is in ../lib/tutex/check, relative to the
+# command: the explorer, an instrumented libtutex, and headers.
 
 CHECK_KIT := $(OUT)/lib/tutex/check
 check_objects = $(patsubst %,$(OUT)/obj/check/%.o,$(basename $(1)))

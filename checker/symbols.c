@@ -7,7 +7,10 @@
 
 static struct symtab *symtab;
 
-#define for_each_unit(unit) for (Dwarf_Die *unit = NULL; (unit = symtab_next_unit(symtab, unit));)
+static Dwarf_Die *next_unit(Dwarf_Die *unit)
+{
+	return symtab_next_unit(symtab, unit);
+}
 
 void symbols_open(const char *program)
 {
@@ -21,7 +24,7 @@ static struct place place_of(struct source_line source)
 	Dwarf_Attribute folder;
 
 	/* The file under test is linked first. */
-	place.library = source.unit != symtab_next_unit(symtab, NULL) ||
+	place.library = source.unit != next_unit(NULL) ||
 			strstr(place.file, "/tutex/check/include/");
 	if (*place.file != '/' && dwarf_attr(source.unit, DW_AT_comp_dir, &folder))
 		place.file = text("%s/%s", dwarf_formstring(&folder), place.file);
@@ -98,7 +101,7 @@ bool symbols_variable(uint64_t address, bool thread_local, Dwarf_Die *variable, 
 {
 	struct query query = { .number = address, .thread_local = thread_local };
 
-	for_each_unit(unit)
+	for (Dwarf_Die *unit = next_unit(NULL); unit; unit = next_unit(unit))
 		search_under(unit, holds_address, &query);
 	*variable = query.first;
 	*offset = query.offset;
@@ -124,8 +127,7 @@ bool symbols_structure(uint64_t size, Dwarf_Die *structure)
 {
 	struct query query = { .number = size };
 
-	for_each_unit(unit)
-		if (!query.matches)
-			search_under(unit, points_at_size, &query);
+	for (Dwarf_Die *unit = next_unit(NULL); unit && !query.matches; unit = next_unit(unit))
+		search_under(unit, points_at_size, &query);
 	return query.matches == 1 && symbols_type(&query.first, structure);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Whole climbs. Only what holds however slow or busy the machine is may be asserted here. */
+/* Whole runs. Only what holds however slow or busy the machine is may be asserted here. */
 #include <sched.h>
 
 #include "kselftest_harness.h"
@@ -9,13 +9,13 @@ static const char *const names[] = { "flag", "spin",  "futex", "hybrid",
 				     "sema", "mutex", "fiber", "glibc" };
 
 /* clang-format off */
-FIXTURE(climb) {};
+FIXTURE(ladder_run) {};
 /* clang-format on */
 
-FIXTURE_SETUP(climb)
+FIXTURE_SETUP(ladder_run)
 {
 }
-FIXTURE_TEARDOWN(climb)
+FIXTURE_TEARDOWN(ladder_run)
 {
 }
 
@@ -54,7 +54,7 @@ static void check_rung(struct __test_metadata *_metadata, json_t *rung)
 		    (json_is_real(entries) && !json_real_value(entries)));
 }
 
-TEST_F_TIMEOUT(climb, as_json, 120)
+TEST_F_TIMEOUT(ladder_run, as_json, 120)
 {
 	const struct outcome *run = shell("TUTEX_EMULATED= tutex ladder --json --threads 7");
 	int emulated, disturbed, cpus, threads;
@@ -80,7 +80,7 @@ TEST_F_TIMEOUT(climb, as_json, 120)
 }
 
 /* The hardest case to get through: spinners crowd out the owner. */
-TEST_F_TIMEOUT(climb, as_a_table_with_most_threads_on_one_cpu, 120)
+TEST_F_TIMEOUT(ladder_run, as_a_table_with_most_threads_on_one_cpu, 120)
 {
 	const struct outcome *run;
 	cpu_set_t cpus;

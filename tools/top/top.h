@@ -24,6 +24,7 @@ struct key {
 	const struct slot *slot;
 	uint64_t space, offset;
 	unsigned int waiting; /* may be more than are listed */
+
 	ARRAY(struct waiter) waiters;
 	char *name; /* see name_keys() */
 
@@ -36,11 +37,13 @@ struct key {
 struct slot {
 	bool is_root, cut;
 	unsigned int number;
+
 	ARRAY(struct key *) keys;
 };
 
 struct snapshot {
 	unsigned int buckets, roots;
+
 	ARRAY(struct slot *) slots; /* those in use */
 	ARRAY(struct key *) keys; /* of all slots, in any order */
 };
