@@ -3,7 +3,7 @@
 # tutex check links the file that it is given with what is in ../lib/tutex/check, relative to the
 # command: the explorer, an instrumented libtutex, and headers.
 
-CHECK_KIT := $(OUT)/lib/tutex/check
+CHECK_DIR := $(OUT)/lib/tutex/check
 check_objects = $(patsubst %,$(OUT)/obj/check/%.o,$(basename $(1)))
 
 # The search sees every step of these. The rest of the library only carries a call to the kernel.
@@ -14,8 +14,8 @@ CHECK_SEEN := $(CHECK_LOCKS) $(CHECK_WAITING)
 CHECK_UNSEEN := $(filter-out $(CHECK_SEEN),$(LIB_SOURCES) $(FIBER_SOURCES))
 CHECK_PTHREAD := checker/runtime/pthread.c
 CHECK_RUNTIME := $(filter-out $(CHECK_PTHREAD),$(wildcard checker/runtime/*.c))
-CHECK_HEADERS := $(patsubst userlib/%,$(CHECK_KIT)/%,$(wildcard userlib/include/*.h \
-	userlib/include/*/*.h userlib/include/*/*/*.h)) $(CHECK_KIT)/prelude.h $(CHECK_KIT)/subject.h
+CHECK_HEADERS := $(patsubst userlib/%,$(CHECK_DIR)/%,$(wildcard userlib/include/*.h \
+	userlib/include/*/*.h userlib/include/*/*/*.h)) $(CHECK_DIR)/prelude.h $(CHECK_DIR)/subject.h
 
 # A pause would only slow the search. Older compilers warn that ThreadSanitizer ignores fences.
 CHECK_SANITIZE := -fsanitize=thread -DTUTEX_INSTRUMENTED '-D__builtin_ia32_pause()=(void)0' -w
@@ -32,19 +32,19 @@ $(OUT)/obj/check/%.o: %.c Makefile checker/build.mk
 $(OUT)/obj/check/%.o: %.S Makefile
 	$(call step,AS) $(CC) -c -o $@ $<
 
-$(CHECK_KIT)/explorer.o: $(call check_objects,$(CHECK_RUNTIME))
+$(CHECK_DIR)/explorer.o: $(call check_objects,$(CHECK_RUNTIME))
 	$(call step,LD) $(CC) -r -nostdlib -o $@ $^ && objcopy --localize-hidden $@
 
-$(CHECK_KIT)/libtutex.a: $(call check_objects,$(CHECK_SEEN) $(CHECK_UNSEEN) $(CHECK_PTHREAD))
+$(CHECK_DIR)/libtutex.a: $(call check_objects,$(CHECK_SEEN) $(CHECK_UNSEEN) $(CHECK_PTHREAD))
 	$(call step,AR) rm -f $@ && $(AR) rcs $@ $^
 
-$(CHECK_KIT)/include/%.h: userlib/include/%.h
+$(CHECK_DIR)/include/%.h: userlib/include/%.h
 	@install -Dm644 $< $@
 
-$(CHECK_KIT)/%.h: checker/%.h
+$(CHECK_DIR)/%.h: checker/%.h
 	@install -Dm644 $< $@
 
-$(OUT)/bin/tutex: | $(CHECK_KIT)/explorer.o $(CHECK_KIT)/libtutex.a $(CHECK_HEADERS)
+$(OUT)/bin/tutex: | $(CHECK_DIR)/explorer.o $(CHECK_DIR)/libtutex.a $(CHECK_HEADERS)
 
 .PHONY: install-check
 install-tool: install-check
