@@ -10,5 +10,5 @@ trap 'rm -rf "$work"' EXIT
 
 # Prints the subcommands that the sources define.
 commands() {
-	grep -rhoP 'DEFINE_COMMAND\("\K\w+' "$ROOT/tools" | sort
+	grep -rhoP 'DEFINE_COMMAND\("\K\w+' "$ROOT"/{tools,checker} | sort
 }
