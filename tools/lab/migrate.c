@@ -164,14 +164,15 @@ static void match_items(struct migration *m)
 		const char *old = old_hash(m->table, item);
 
 		json_object_set_nocheck(present, key_of(item), json_true());
-		if (item->done || (item->kind != ITEM_FUNCTION && item->kind != ITEM_DATA))
+		if (item->done || item->kind == ITEM_INCLUDE || item->kind == ITEM_DIRECTIVE)
 			continue;
 		if (*old && strcmp(old, CUT) != 0 && !json_object_get(m->unchanged, key_of(item)))
 			use_change(m, item);
 
 		/* The student's own name may have been taken since. */
-		if (!*old && (item_find(m->current, ITEM_FUNCTION, item->name) ||
-			      item_find(m->current, ITEM_DATA, item->name)))
+		if (!*old && item->kind != ITEM_PROTOTYPE &&
+		    (item_find(m->current, ITEM_FUNCTION, item->name) ||
+		     item_find(m->current, ITEM_DATA, item->name)))
 			json_object_set_new(m->renamed, item->name,
 					    json_string(text("your_%s", item->name)));
 	}
@@ -209,7 +210,7 @@ static void write_data_up_to(struct migration *m, const struct item *last)
 {
 	for (struct item *item = m->student; !last->done; item = item->next)
 		if (!item->done && !item->conditional &&
-		    (item->kind == ITEM_DATA || item->kind == ITEM_INCLUDE))
+		    (item == last || item->kind == ITEM_DATA || item->kind == ITEM_INCLUDE))
 			write_item(m, item, true, false);
 }
 
