@@ -27,7 +27,7 @@ static void test_contract(void)
 {
 	static tutex_mutex_t mutex;
 	const struct locker starved = { .mutex = &mutex, .starving = STARVING };
-	const uint64_t idle = without_ghosts(0);
+	const uint64_t idle = LOCAL_BITS();
 
 	test_starving(&mutex);
 

@@ -17,7 +17,7 @@ static int acquire_unit(uint32_t *units, const struct timespec *deadline)
 		args.flags = TUTEX_TIMED;
 	}
 	do {
-		err = tutex_table_acquire(&args);
+		err = tutex_table_acquire(&(struct tutex_table_waiter){ 0 }, &args);
 	} while (err == -EINTR);
 	return err;
 }
@@ -33,7 +33,7 @@ static bool is_unlocked(struct tutex_sema_root *root)
 	return tutex_peek(&root->lock.futex.state) == TUTEX_FUTEX_FREE;
 }
 
-static bool queues(struct tutex_waiter *waiter, __u64 word, bool lifo)
+static bool queues(struct tutex_table_waiter *waiter, __u64 word, bool lifo)
 {
 	bool taken = take_or_queue(waiter, word, lifo);
 
@@ -53,7 +53,7 @@ static bool wakes(__u64 word, enum tutex_grant grant)
 
 static void test_queueing(uint32_t *units, struct tutex_sema_root *root)
 {
-	static struct tutex_waiter back, front;
+	static struct tutex_table_waiter back, front;
 	__u64 word = (uintptr_t)units;
 
 	back.node.key.offset = word;
@@ -77,13 +77,13 @@ static void test_contract(void)
 	struct tutex_sema_root *root = tutex_table_root((uintptr_t)&units);
 
 	/* With the root locked, a call that wants that lock never returns. */
-	tutex_hybrid_lock(&root->lock);
+	tutex_thread_lock(&root->lock);
 	require(!release_unit(&units) && !release_unit(&units) && units == 2,
 		"two releases with no waiter must leave two units, and wake nobody");
 	require(!acquire_unit(&units, NULL) && units == 1, "an acquire must take just one unit");
 	require(!acquire_unit(&units, NULL) && !tutex_take_unit((uintptr_t)&units) && !units,
 		"with no unit left, tutex_take_unit() must return false and change nothing");
-	tutex_hybrid_unlock(&root->lock);
+	tutex_thread_unlock(&root->lock);
 	test_queueing(&units, root);
 }
 
@@ -120,11 +120,11 @@ void unlock(struct lock *l)
 	struct tutex_sema_root *root = tutex_table_root((uintptr_t)&l->units);
 	const struct tutex_treap_node *queue;
 
-	tutex_hybrid_lock(&root->lock);
+	tutex_thread_lock(&root->lock);
 	queue = root->treap.top;
 	require(tutex_peek(&root->nwait) == (queue ? queue->length : 0),
 		"nwait must equal the number queued whenever nobody is inside the root's lock");
-	tutex_hybrid_unlock(&root->lock);
+	tutex_thread_unlock(&root->lock);
 #endif
 	release_unit(&l->units);
 }

@@ -53,8 +53,9 @@ need_isolation() {
 		skip 'bubblewrap cannot make a sandbox here'
 }
 
+# run_all [JOBS]
 run_all() {
 	scratch=$(mktemp -d)
 	trap 'rm -rf "$scratch"' EXIT
-	run_tests "$scratch"
+	run_tests_at_once "${1:-1}" "$scratch"
 }

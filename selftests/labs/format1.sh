@@ -52,11 +52,14 @@ test_labs_that_need_no_migration() {
 	grade_is flag -+
 }
 
+# In each lab: a correct answer, and then a wrong one that uses as much old code as is possible.
+
 test_spin() {
 	use_two_threads
 	old_answer spin
 	sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' spin/*
 	grade_is spin +++++
+	change_every_function spin/*.[ch]
 	edit spin/spin.c 's/LOOKS_FREE(lock) && //'
 	grade_is spin +++-+
 }
@@ -65,6 +68,7 @@ test_futex() {
 	use_two_threads
 	old_answer futex
 	grade_is futex +++++
+	change_every_function futex/*.[ch]
 	edit futex/futex.h 's/if (was != 1) //'
 	grade_is futex ++-++
 }
@@ -73,6 +77,7 @@ test_hybrid() {
 	use_two_threads
 	old_answer hybrid
 	grade_is hybrid ++++
+	change_every_function hybrid/*.c
 	edit hybrid/hybrid.c 's/LOOKS = 4/LOOKS = 0/'
 	grade_is hybrid -+-+
 }
@@ -81,6 +86,7 @@ test_sema() {
 	use_two_threads
 	old_answer sema
 	grade_is sema +++++
+	change_every_function sema/*.c
 	edit sema/sema_table.c 's/enqueue(root, waiter, lifo);/enqueue(root, waiter, false);/
 		s/bool got = .*/bool got = false;/'
 	grade_is sema --+--
@@ -90,6 +96,7 @@ test_handoff() {
 	use_two_threads
 	old_answer handoff
 	grade_is handoff +++++
+	change_every_function handoff/*.c
 	edit handoff/mutex.c 's/(next + ONE(WAITERS)) | me->starving/next + ONE(WAITERS)/'
 	grade_is handoff +++-+
 }
@@ -97,19 +104,9 @@ test_handoff() {
 test_fiber() {
 	old_answer fiber
 	grade_is fiber +++++++++
+	change_every_function fiber/*.c
 	edit fiber/worker.c 's/ && !handoff//'
 	grade_is fiber +++++-+++
-}
-
-# This fails when a change to the library needs a new entry in labs/format1/.
-test_a_change_to_any_function_compiles_or_is_reported() {
-	local lab
-
-	for lab in spin futex hybrid sema handoff fiber; do
-		old_starter "$lab"
-		change_every_function "$lab"/*.[ch]
-		fails_everything "$lab" '() is not written yet'
-	done
 }
 
 test_changes_outside_the_cut_functions_count() {
@@ -188,4 +185,4 @@ test_start_does_not_mix_formats() {
 	expect_in err 'made by a newer tutex'
 }
 
-run_all
+run_all "$(nproc)"

@@ -21,7 +21,7 @@ change_every_function() {
 	local file
 
 	for file; do
-		edit "$file" 's/^{$/{ (void)0;/'
+		edit "$file" 's/^{/{ (void)0;/'
 	done
 }
 
