@@ -2,12 +2,14 @@
 
 TEST_GEN_PROGS := calls backend device mismatch exclusion sleeping sema mutex mutex_races rwlock \
 	cond owner_preempted release fork killed misuse
-TEST_PROGS := building.sh
+TEST_PROGS := building.sh path.sh
+TEST_GEN_FILES := $(if $(filter 6.12,$(PLACE)),traced)
 NEEDS := c++
 
 GUESTS := 6.1 6.12 debug arm64
 RUN_ON := native tsan $(GUESTS)
 RUN_ON.building.sh := native
+RUN_ON.path.sh := 6.12
 RUN_ON.device := $(GUESTS)
 RUN_ON.mismatch := $(GUESTS)
 # ThreadSanitizer allows no threads in the child of a threaded process, and its atomics take locks.
@@ -22,3 +24,8 @@ $(OUTPUT)/killed: LDFLAGS += -Wl,--wrap=tutex_call
 $(OUTPUT)/owner_preempted: LDFLAGS += -Wl,--wrap=tutex_task_wake,--wrap=tutex_pause_for
 # Or the child would be stepped through the dynamic linker.
 $(OUTPUT)/release: LDFLAGS += -Wl,-z,now
+
+CORE := $(ROOT)/common/treap.c $(wildcard $(patsubst %,$(ROOT)/userlib/%/*.c,locks wait backend))
+
+$(OUTPUT)/traced: programs/traced.c $(LOCAL_HDRS)
+	$(LINK.c) -O0 -no-pie -finstrument-functions $< $(CORE) $(LDLIBS) -o $@
