@@ -7,23 +7,24 @@ CHECK_DIR := $(OUT)/lib/tutex/check
 check_objects = $(patsubst %,$(OUT)/obj/check/%.o,$(basename $(1)))
 
 # The search sees every step of these. The rest of the library only carries a call to the kernel.
-CHECK_LOCKS := common/treap.c userlib/backend/sema_table.c \
+CHECK_SEEN := common/treap.c userlib/backend/sema_table.c \
 	$(filter-out %/backoff.c %/owner_preempted.c,$(wildcard userlib/locks/*.c))
-CHECK_WAITING := $(wildcard userlib/wait/*.c) $(filter %/routing.c,$(FIBER_SOURCES))
-CHECK_SEEN := $(CHECK_LOCKS) $(CHECK_WAITING)
-CHECK_UNSEEN := $(filter-out $(CHECK_SEEN),$(LIB_SOURCES) $(FIBER_SOURCES))
+CHECK_UNSEEN := $(filter-out $(CHECK_SEEN) %/wait.c %/routing.c,$(LIB_SOURCES) $(FIBER_SOURCES))
+# The linker takes the first. Only a file that needs the second gets it, and it then overrides.
+CHECK_WAIT := userlib/wait/wait.c
+CHECK_WAIT_SEEN := checker/runtime/wait_layer.c
 CHECK_PTHREAD := checker/runtime/pthread.c
-CHECK_RUNTIME := $(filter-out $(CHECK_PTHREAD),$(wildcard checker/runtime/*.c))
+CHECK_RUNTIME := $(filter-out $(CHECK_PTHREAD) $(CHECK_WAIT_SEEN),$(wildcard checker/runtime/*.c))
 CHECK_HEADERS := $(patsubst userlib/%,$(CHECK_DIR)/%,$(wildcard userlib/include/*.h \
 	userlib/include/*/*.h userlib/include/*/*/*.h)) $(CHECK_DIR)/prelude.h $(CHECK_DIR)/subject.h
 
 # A pause would only slow the search. Older compilers warn that ThreadSanitizer ignores fences.
 CHECK_SANITIZE := -fsanitize=thread -DTUTEX_INSTRUMENTED '-D__builtin_ia32_pause()=(void)0' -w
 
-$(call check_objects,$(CHECK_UNSEEN)): CHECK_CFLAGS := -O2
-$(call check_objects,$(CHECK_LOCKS)): CHECK_CFLAGS := -O1 -gdwarf-4 $(CHECK_SANITIZE)
+$(call check_objects,$(CHECK_UNSEEN) $(CHECK_WAIT)): CHECK_CFLAGS := -O2
+$(call check_objects,$(CHECK_SEEN)): CHECK_CFLAGS := -O1 -gdwarf-4 $(CHECK_SANITIZE)
 # These have no line numbers, so a step in them is shown at the line that called them.
-$(call check_objects,$(CHECK_WAITING) $(CHECK_PTHREAD)): CHECK_CFLAGS := -O1 $(CHECK_SANITIZE)
+$(call check_objects,$(CHECK_WAIT_SEEN) $(CHECK_PTHREAD)): CHECK_CFLAGS := -O1 $(CHECK_SANITIZE)
 $(call check_objects,$(CHECK_RUNTIME)): CHECK_CFLAGS := -O2 -fvisibility=hidden -Wno-missing-prototypes
 
 $(OUT)/obj/check/%.o: %.c Makefile checker/build.mk
@@ -35,8 +36,10 @@ $(OUT)/obj/check/%.o: %.S Makefile
 $(CHECK_DIR)/explorer.o: $(call check_objects,$(CHECK_RUNTIME))
 	$(call step,LD) $(CC) -r -nostdlib -o $@ $^ && objcopy --localize-hidden $@
 
-$(CHECK_DIR)/libtutex.a: $(call check_objects,$(CHECK_SEEN) $(CHECK_UNSEEN) $(CHECK_PTHREAD))
-	$(call step,AR) rm -f $@ && $(AR) rcs $@ $^
+$(CHECK_DIR)/libtutex.a: $(call check_objects,$(CHECK_SEEN) $(CHECK_UNSEEN) $(CHECK_PTHREAD) \
+	$(CHECK_WAIT) $(CHECK_WAIT_SEEN))
+	$(call step,AR) objcopy --weaken $(call check_objects,$(CHECK_WAIT)) && \
+		rm -f $@ && $(AR) rcs $@ $^
 
 $(CHECK_DIR)/include/%.h: userlib/include/%.h
 	@install -Dm644 $< $@
