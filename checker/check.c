@@ -19,6 +19,7 @@ enum {
 	OPTION_BACKEND,
 	OPTION_TIME_LIMIT,
 	OPTION_THREADS,
+	OPTION_ONLY,
 	OPTION_ROUNDS,
 	OPTION_PREEMPTIONS,
 	OPTION_SPURIOUS,
@@ -47,6 +48,7 @@ static const struct argp_option option_list[] = {
 	{ "surprises", OPTION_SPURIOUS, "N", 0,
 	  "Spurious events: wakeups, signals, timeouts, clock jumps and weak failures (1)", 2 },
 	{ "stale-reads", OPTION_STALE_READS, "N", 0, "Loads that miss a newer value (1)", 2 },
+	{ "only", OPTION_ONLY, NULL, 0, "Run no other search, and stop at the first fault", 3 },
 	{ 0 },
 };
 
@@ -63,6 +65,8 @@ static error_t parse_bound(int key, const char *arg, struct argp_state *state)
 	if (key == OPTION_THREADS) {
 		extra->threads = command_number(state, "--threads", arg, 2, THREADS_MAX);
 		request->threads_max = extra->threads;
+	} else if (key == OPTION_ONLY) {
+		request->only = true;
 	} else if (key == OPTION_ROUNDS) {
 		extra->rounds = command_number(state, "--rounds", arg, 1, 100);
 	} else if (key == OPTION_PREEMPTIONS) {
@@ -145,6 +149,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 			argp_error(state, "name the file to check");
 		if (options->request.replay && options->request.measure)
 			argp_error(state, "--measure needs a whole check, not a --replay");
+		if (options->request.only && options->request.measure)
+			argp_error(state, "--measure needs a whole check, not --only one search");
 		return 0;
 	default:
 		return parse_bound(key, arg, state);

@@ -175,6 +175,7 @@ struct measures {
 
 struct request {
 	struct bounds extra; /* one more search, if it has any threads */
+	bool only; /* run no other search, and stop at its first fault */
 	uint32_t threads_max;
 	bool symmetric; /* the code never asks which thread runs it */
 	bool never_freed;

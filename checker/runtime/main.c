@@ -46,7 +46,7 @@ static void deepen(const struct bounds *bounds, uint64_t work_limit)
 		/* After a minor fault, look for a serious one, which is easier to understand. */
 		kind.ignore_minor = report->found.fault != FAULT_NONE;
 		if (!search(&kind, work_limit, &result->states)) {
-			if (!run.fault || found_serious_fault())
+			if (!run.fault || found_serious_fault() || report->request.only)
 				return;
 			continue;
 		}
@@ -96,6 +96,8 @@ EXPORT int main(int argc, char **argv)
 	threads_set_up();
 	if (request->replay)
 		trace_schedule(&request->schedule);
+	else if (request->only)
+		deepen(&request->extra, UINT64_MAX);
 	else
 		explore();
 	report->finished = true;
