@@ -2,4 +2,4 @@
 /* table.json gives this name to every call that only reported an event. No test needs those. */
 #define format1_no_op(...) ({ 0; })
 
-#define tutex_acquired(lock, err) (err)
+#define tutex_acquired(lock, err) ((void)(lock), (err))

@@ -53,9 +53,8 @@ need_isolation() {
 		skip 'bubblewrap cannot make a sandbox here'
 }
 
-# run_all [JOBS]
 run_all() {
 	scratch=$(mktemp -d)
 	trap 'rm -rf "$scratch"' EXIT
-	run_tests_at_once "${1:-1}" "$scratch"
+	run_tests_at_once "${TESTS_AT_ONCE:-1}" "$scratch"
 }

@@ -120,10 +120,12 @@ test_a_change_that_cannot_be_used_is_reported() {
 	edit "$course/userlib/fiber/worker.c" 's/\btake_next\b/take_slot/g'
 	old_answer fiber
 	edit fiber/worker.c 's/^\tworker->streak++;/\tworker->streak += 1;/; /^static bool is_on_cpu/,/^}/d'
+	printf '#undef STREAK_MAX\n#define STREAK_MAX 1\n' >>fiber/worker.c
 	for format in text tap junit gradescope; do
 		exits 0 tutex lab grade --format "$format" fiber
 		expect_in out 'worker.c: your change to take_next() is not used'
 		expect_in out 'worker.c: you removed is_on_cpu()'
+		expect_in out 'worker.c: your change to STREAK_MAX affects only'
 	done
 }
 
@@ -185,4 +187,4 @@ test_start_does_not_mix_formats() {
 	expect_in err 'made by a newer tutex'
 }
 
-run_all "$(nproc)"
+TESTS_AT_ONCE=$(nproc) run_all

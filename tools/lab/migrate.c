@@ -143,14 +143,19 @@ static void use_change(struct migration *m, struct item *item)
 {
 	const char *name = field(m->renamed, item->name) ?: item->name;
 	struct item *current = item_find(m->current, item->kind, name);
+	bool is_second = json_object_get(m->unchanged,
+					 key_of(item)); /* the original is there too */
 
-	if (!current && is_listed(m, "kept", item))
+	if ((!current && is_listed(m, "kept", item)) || (is_second && item->kind == ITEM_FUNCTION))
 		return;
 	if (!current || is_listed(m, "rewritten", item)) {
 		add_note(m, "your change to %s is not used, because tutex has replaced that code.",
 			 key_of(item));
 		item->done = true;
-	} else if (item->kind == ITEM_FUNCTION || !item->conditional) {
+	} else if (item->kind != ITEM_FUNCTION && (item->conditional || is_second)) {
+		add_note(m, "your change to %s affects only the functions that you edited.",
+			 key_of(item));
+	} else {
 		current->replacement = item;
 	}
 }
@@ -166,7 +171,7 @@ static void match_items(struct migration *m)
 		json_object_set_nocheck(present, key_of(item), json_true());
 		if (item->done || item->kind == ITEM_INCLUDE || item->kind == ITEM_DIRECTIVE)
 			continue;
-		if (*old && strcmp(old, CUT) != 0 && !json_object_get(m->unchanged, key_of(item)))
+		if (*old && strcmp(old, CUT) != 0)
 			use_change(m, item);
 
 		/* The student's own name may have been taken since. */
