@@ -81,9 +81,55 @@ struct symtab *symtab_of_process(pid_t pid)
 	return process.symtab;
 }
 
+struct symtab *symtab_of_core(Elf *core, const char *program)
+{
+	struct symtab *symtab = symtab_new();
+
+	dwfl_core_file_report(session(symtab), core, program);
+	dwfl_report_end(session(symtab), NULL, NULL);
+	return symtab;
+}
+
 void symtab_free(struct symtab *symtab)
 {
 	dwfl_end(session(symtab));
+}
+
+Dwfl *symtab_session(struct symtab *symtab)
+{
+	return session(symtab);
+}
+
+struct search {
+	const char *name;
+	uint64_t address;
+};
+
+static int search_module(Dwfl_Module *module, void **data, const char *path, Dwarf_Addr start,
+			 void *argument)
+{
+	struct search *search = argument;
+
+	for (int i = dwfl_module_getsymtab(module) - 1; i > 0; i--) {
+		GElf_Addr address;
+		GElf_Sym symbol;
+		const char *name =
+			dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
+
+		if (name && symbol.st_shndx != SHN_UNDEF && !strcmp(name, search->name)) {
+			search->address = address;
+			return DWARF_CB_ABORT;
+		}
+	}
+	return DWARF_CB_OK;
+}
+
+uint64_t symtab_address(struct symtab *symtab, const char *name)
+{
+	struct search search = { name, 0 };
+
+	dwfl_getmodules(session(symtab), search_module, &search, 0);
+	return search.address;
 }
 
 /* NULL if there is none. For an address past the last module, libdw may answer with that one. */
@@ -161,8 +207,7 @@ struct source_line symtab_line(struct symtab *symtab, uint64_t address)
 
 /* Inlined calls */
 
-/* The scopes around @address, innermost first, as they are nested after inlining. */
-static int scopes_at(struct symtab *symtab, uint64_t address, Dwarf_Die **scopes)
+int symtab_scopes(struct symtab *symtab, uint64_t address, Dwarf_Die **scopes)
 {
 	Dwarf_Addr bias = 0;
 	Dwarf_Die *unit = unit_at(symtab, address, &bias);
@@ -222,7 +267,7 @@ bool symtab_calls(struct symtab *symtab, uint64_t address, symtab_visitor *visit
 	*strchrnul(function, '.') = '\0';
 	source = symtab_line(symtab, address);
 	line = source.file ? text("%s:%d", source.file, source.number) : NULL;
-	count = scopes_at(symtab, address, &scopes);
+	count = symtab_scopes(symtab, address, &scopes);
 	for (int i = 0; i < count; i++) {
 		if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine) {
 			visit_and_free(visit, context, name_of(&scopes[i]), line);

@@ -3,7 +3,7 @@
 #ifndef TOOLS_LIB_SYMTAB_H
 #define TOOLS_LIB_SYMTAB_H
 
-#include <elfutils/libdw.h>
+#include <elfutils/libdwfl.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -19,7 +19,16 @@ void symtab_add(struct symtab *symtab, const char *path, uint64_t bias);
 /* Every file that a live process has loaded. Empty if it is gone, or we may not inspect it. */
 struct symtab *symtab_of_process(pid_t pid);
 
+/* Every file that a core file names. @program, unless NULL, is where its executable is now. */
+struct symtab *symtab_of_core(Elf *core, const char *program);
+
 void symtab_free(struct symtab *symtab);
+
+/* For what only libdw itself offers, such as unwinding. */
+Dwfl *symtab_session(struct symtab *symtab);
+
+/* The address of a symbol, even a local one, in the first file that defines it. 0 if none does. */
+uint64_t symtab_address(struct symtab *symtab, const char *name);
 
 /* "lock" or "accounts+0x40", as a string to free(). NULL if there is no symbol. */
 char *symtab_name(struct symtab *symtab, uint64_t address);
@@ -35,6 +44,9 @@ struct source_line symtab_line(struct symtab *symtab, uint64_t address);
 
 /* The compilation unit after @unit, in link order. NULL gives the first, and follows the last. */
 Dwarf_Die *symtab_next_unit(struct symtab *symtab, Dwarf_Die *unit);
+
+/* The scopes around @address as they nest after inlining, innermost first. free() *@scopes. */
+int symtab_scopes(struct symtab *symtab, uint64_t address, Dwarf_Die **scopes);
 
 /*
  * Call @visit for each function that is active at @address: those that were
