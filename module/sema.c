@@ -159,8 +159,12 @@ static int take_or_queue(struct tutex_sema_waiter *waiter, bool lifo)
 	if (err != -EAGAIN)
 		return err;
 
+	/*
+	 * Our count must come before the next load of the word. The barrier is
+	 * redundant while take_unit() confirms even a zero by a compare-and-swap.
+	 */
 	atomic_inc(&root->nwait);
-	smp_mb__after_atomic(); /* (A): our count comes before the next load of the word */
+	smp_mb__after_atomic(); /* (A) */
 	tutex_race_point(TUTEX_RACE_COUNTED);
 
 	/* If a release did not see our count, then this second attempt sees its unit. */

@@ -92,6 +92,7 @@ void tutex_unpark(struct tutex_sleeper *sleeper, enum tutex_placement placement)
 /* Stop the current thread's wait. False if a waker came first; the sleeper is then WOKEN. */
 bool tutex_sleeper_give_up(struct tutex_sleeper *sleeper)
 {
+	/* The swap's barriers are redundant: a waker that loses only skips this sleeper. */
 	if (tutex_sleeper_waiting(sleeper) &&
 	    atomic_cmpxchg(&sleeper->state, TUTEX_WAITING, TUTEX_GAVE_UP) == TUTEX_WAITING) {
 		tutex_race_point(TUTEX_RACE_GAVE_UP);

@@ -73,6 +73,7 @@ static inline bool tutex_sleeper_woken(const struct tutex_sleeper *sleeper)
 /* If this succeeds, the caller must call tutex_unpark() without blocking on anything first. */
 static inline bool tutex_sleeper_claim(struct tutex_sleeper *sleeper, unsigned int result)
 {
+	/* Its barriers are redundant: the table's lock and tutex_unpark() give the order. */
 	if (atomic_cmpxchg(&sleeper->state, TUTEX_WAITING, TUTEX_CLAIMED) != TUTEX_WAITING)
 		return false;
 

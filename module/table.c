@@ -82,7 +82,10 @@ static void enqueue(struct tutex_bucket *bucket, struct tutex_waiter *waiter)
 	}
 	waiter->serial = bucket->next_serial++;
 
-	/* A release store: whoever reads this pointer also sees the stores above. */
+	/*
+	 * A release store: whoever reads this pointer also sees the stores above.
+	 * It is redundant while tutex_table_remove() locks the bucket that it reads.
+	 */
 	smp_store_release(&waiter->bucket, bucket);
 }
 
@@ -134,7 +137,10 @@ void tutex_table_unlink(struct tutex_waiter *waiter)
 	dequeue(waiter);
 	uncount(waiter, waiter->bucket);
 
-	/* A release store: our accesses end before the owner can see NULL and free the waiter. */
+	/*
+	 * A release store: our accesses end before the owner can see NULL and free the
+	 * waiter. It is redundant while the owner of a claimed waiter first waits for WOKEN.
+	 */
 	smp_store_release(&waiter->bucket, NULL);
 }
 
@@ -143,7 +149,7 @@ void tutex_table_remove(struct tutex_waiter *waiter)
 {
 	struct tutex_bucket *bucket;
 
-	/* An acquire load, to match the release stores in enqueue() and tutex_table_unlink(). */
+	/* An acquire load, for the release stores above, and redundant for the same reasons. */
 	while ((bucket = smp_load_acquire(&waiter->bucket))) {
 		tutex_race_point(TUTEX_RACE_UNLINKING);
 
