@@ -1,20 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
-TEST_PROGS := command.sh behaviour.sh linux_selftests.sh programs.sh
+TEST_PROGS := command.sh behaviour.sh programs.sh sanitizers.sh
 RUN_ON := native 6.12
 RUN_ON.command.sh := native
-# This one boots a guest of its own.
-RUN_ON.linux_selftests.sh := native
+RUN_ON.sanitizers.sh := native
 NEEDS := preload
 
-# The scripts run these, with and without the preload.
+# The scripts run these, with and without the preload libraries.
 ifneq ($(filter $(or $(PLACE),native),$(RUN_ON)),)
-TEST_GEN_FILES := mutex cond rwlock semaphore futex futex_sweep pairings habits \
-	blocked hang_up in_a_fiber linked starter static lookalike workers-cpp workers-rs \
-	other_glibc linux/functional/run.sh
-ifeq ($(shell uname -m),x86_64)
-TEST_GEN_FILES += futex_sweep32
+TEST_GEN_FILES := mutex cond rwlock semaphore shared habits quirks blocked static workers-cpp
 endif
+ifeq ($(or $(PLACE),native),native)
+TEST_GEN_FILES += hang_up in_a_fiber linked other_glibc counter-address counter-thread racy-thread
 endif
 
 vpath %.c programs
@@ -22,26 +19,15 @@ vpath %.c programs
 include ../suite.mk
 
 $(OUTPUT)/static: LDFLAGS += -static
-# Its symbols take the version that the preload asks for.
-$(OUTPUT)/other_glibc: CFLAGS += -shared -fPIC -Wl,--default-symver,-soname,GLIBC_2.3.2
+$(OUTPUT)/other_glibc: CFLAGS += -shared -fPIC
 $(OUTPUT)/linked $(OUTPUT)/in_a_fiber: LDLIBS := $(OUT)/lib/libsupport.a -L$(OUT)/lib -ltutex \
 	'-Wl,-rpath,$$ORIGIN/../../lib'
 
-# What gives a Go program away is this section.
-$(OUTPUT)/lookalike: $(OUTPUT)/blocked
-	objcopy --add-section .go.buildinfo=Makefile $< $@
+$(OUTPUT)/counter-%: counter.c
+	$(CC) -O1 -g -pthread -fsanitize=$* -o $@ $<
 
-$(OUTPUT)/futex_sweep32: futex_sweep.c
-	$(CC) -m32 -idirafter /usr/include/x86_64-linux-gnu $(CFLAGS) -o $@ $<
+$(OUTPUT)/racy-thread: counter.c
+	$(CC) -O1 -g -pthread -fsanitize=thread -DRACY -o $@ $<
 
 $(OUTPUT)/workers-cpp: programs/workers.cpp
 	$(CXX) -std=c++20 -O2 -pthread -o $@ $<
-
-$(OUTPUT)/workers-rs: programs/workers.rs
-	MAKEFLAGS= /usr/bin/rustc --edition 2021 -O -o $@ $<
-
-# Linux's own futex tests, built by their own Makefile.
-$(OUTPUT)/linux/functional/run.sh:
-	mkdir -p $(@D)
-	env -i PATH="$$PATH" make -s -C $(KSELFTEST)/futex/functional msg= OUTPUT="$$PWD/$(@D)"
-	cp $(KSELFTEST)/futex/functional/run.sh $@

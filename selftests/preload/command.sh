@@ -16,7 +16,7 @@ test_exit_status() {
 	exits 127 tutex run no-such-program
 	expect_in err 'cannot run no-such-program: No such file'
 	exits 126 tutex run "$SUITE/Makefile"
-	TUTEX_BACKEND=neither exits 126 tutex run true
+	TUTEX_BACKEND=neither exits 126 tutex run --lock=mutex true
 	expect_in err 'TUTEX_BACKEND must be'
 }
 
@@ -28,7 +28,7 @@ test_death_by_signal() {
 test_streams_and_arguments() {
 	echo input | tutex run -- sh -c 'cat; echo "$1" >&2' sh '--lock two words' >out 2>err
 	expect output "$(<out)" input
-	expect errors "$(<err)" '--lock two words'
+	expect errors "$(tail -n+2 err)" '--lock two words'
 	expect 'with --summary' "$(echo input | tutex run --summary cat 2>err)" input
 }
 
@@ -44,7 +44,7 @@ test_signals_reach_the_program() {
 
 # An alarm outlives exec, and a hangup goes to a session's leader alone: to us, not to the child.
 test_signals_from_the_kernel_reach_the_program() {
-	exits 7 "$OUTPUT/hang_up" tutex run --summary sh -c \
+	exits 7 "$OUTPUT/hang_up" sh -c 'exec tutex run --summary sh -c "$0" 2>err' \
 		'trap "exit 7" HUP; echo ready; while :; do sleep 0.05; done'
 	exits 142 perl -e 'alarm 1; exec @ARGV' tutex run --summary sleep 100
 }
@@ -55,22 +55,26 @@ test_usage() {
 	expect_in err "not 'flag'"
 }
 
-test_children_are_counted() {
-	exits 0 tutex run --summary --lock=futex sh -c '"$0" && "$0" && :' "$OUTPUT/blocked"
-	expect_in err '3 programs'
-	expect waits "$(counted waits)" 2
+test_by_default_the_program_is_unchanged() {
+	env -u _ | sort >expected
+	exits 0 tutex run env -u _
+	sort out | diff expected -
+	expect 'lines' "$(wc -l <err)" 1
+	expect_in err 'futex calls stay with Linux: the takeover works only in a guest'
+
+	exits 0 tutex run --summary --lock=glibc "$OUTPUT/static"
+	expect output "$(<out)" ran
+	expect_in err sleeps
 }
 
-test_own_files() {
-	exits 0 tutex run --summary --lock=futex "$OUTPUT/blocked" in-a-file
-	expect 'by default' "$(counted waits) $(counted glibc_calls Linux)" '0 4'
-	exits 0 tutex run --summary --lock=futex --own-files "$OUTPUT/blocked" in-a-file
-	expect 'with the option' "$(counted waits) $(counted glibc_calls Linux)" '1 0'
+test_children_are_counted() {
+	exits 0 tutex run --summary --lock=futex sh -c '"$0" && "$0" && :' "$OUTPUT/blocked"
+	expect 'programs and waits' "$(counted programs) $(counted mutex_waits)" '3 2'
 }
 
 # refuses PROGRAM REASON
 refuses() {
-	exits 126 tutex run "$1"
+	exits 126 tutex run --lock=mutex "$1"
 	expect_in err "$2"
 	expect output "$(<out)" ''
 }
@@ -78,7 +82,6 @@ refuses() {
 test_refusals() {
 	refuses "$OUTPUT/static" 'is statically linked'
 	PATH=$OUTPUT:$PATH refuses static 'is statically linked'
-	refuses "$OUTPUT/lookalike" 'is a Go program'
 
 	cp "$OUTPUT/static" interpreter
 	echo '#! ./interpreter -x' >script
@@ -91,50 +94,39 @@ test_set_uid() {
 	cp "$OUTPUT/blocked" program
 	chown 65534 program
 	chmod u+s program
-	exits 0 setpriv --no-new-privs tutex run ./program
+	exits 0 setpriv --no-new-privs tutex run --lock=mutex ./program
 
 	if [[ ,$(findmnt -fno OPTIONS -T .), == *,nosuid,* ]] ||
 		grep -q '^NoNewPrivs:.1' /proc/self/status; then
 		echo 'the bit has no effect here' && return "$SKIP"
 	fi
 	refuses ./program 'is set-uid'
-}
-
-test_a_child_that_escapes_is_reported() {
-	local function
-
-	cp "$OUTPUT/static" .
-	for function in exec{v,vp,ve,vpe,l,lp,le,veat} fexecve posix_spawn{,p}; do
-		PATH=$PATH:. exits 0 tutex run "$OUTPUT/starter" "$function" static
-		expect "$function" "$(<out) $(grep -c 'is statically linked, so it runs without tutex' err)" 'ran 1'
-	done
-	exits 0 tutex run env -i true
-	expect_in err 'was started without LD_PRELOAD'
+	exits 0 tutex run ./program
 }
 
 test_one_copy_of_the_library() {
 	exits 1 "$OUTPUT/linked"
-	exits 0 tutex run "$OUTPUT/linked"
+	exits 0 tutex run --lock=mutex "$OUTPUT/linked"
 }
 
 test_a_glibc_other_than_the_builds() {
 	ln -s "$OUTPUT/other_glibc" .
-	exits 7 tutex run sh -c 'LD_PRELOAD=$LD_PRELOAD:./other_glibc exec /bin/true'
+	exits 7 tutex run --lock=mutex sh -c 'LD_PRELOAD=$LD_PRELOAD:./other_glibc exec /bin/true'
 }
 
 test_pthread_locks_keep_a_fiber_on_its_thread() {
-	exits 0 tutex run "$OUTPUT/in_a_fiber"
+	exits 0 tutex run --lock=mutex "$OUTPUT/in_a_fiber"
 }
 
 test_installed_in_a_path_with_spaces() {
 	mkdir -p 'a b/bin' 'a b/lib'
 	cp "$(command -v tutex)" 'a b/bin'
-	exits 126 'a b/bin/tutex' run true
+	exits 126 'a b/bin/tutex' run --lock=mutex true
 	expect_in err 'a b/lib/tutex/libtutex-preload.so'
 
 	cp -r "$OUTPUT/../../lib/tutex" 'a b/lib'
 	exits 0 'a b/bin/tutex' run --summary --lock=futex "$OUTPUT/blocked"
-	expect waits "$(counted waits)" 1
+	expect waits "$(counted mutex_waits)" 1
 }
 
 run_all

@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * These programs do not link tutex. Each must pass as it is, which shows
- * that it asks for what glibc and Linux do, and then under `tutex run`.
+ * that it asks for what glibc does, and then with each preload library.
  */
 #ifndef SELFTESTS_PRELOAD_COMMON_H
 #define SELFTESTS_PRELOAD_COMMON_H
 
 #include <errno.h>
 #include <limits.h>
-#include <linux/futex.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -32,12 +31,6 @@ static inline const char *rung(void)
 static inline long or_errno(long ret)
 {
 	return ret < 0 ? -errno : ret;
-}
-
-static inline long futex(const void *word, int op, long value, long fourth, const void *word2,
-			 long value3)
-{
-	return or_errno(syscall(SYS_futex, word, op, value, fourth, word2, value3));
 }
 
 /* Start @call, and wait until it sleeps. */

@@ -14,12 +14,9 @@ on_the_module() {
 	[[ $TUTEX_BACKEND == device ]]
 }
 
-# counted ROW [module|Linux]: prints that figure of the summary in "err". Default: the backend's.
+# counted ROW: prints that figure of the summary in "err".
 counted() {
-	local side=${2-$TUTEX_BACKEND}
-
-	awk -v row="$1" -v column="$([[ $side == @(module|device) ]] && echo 2 || echo 3)" \
-		'$1 == row { print $column }' err
+	awk -v row="$1" '$1 == row { print $2 }' err
 }
 
 # expect_some WHAT NUMBER

@@ -79,7 +79,6 @@ static pthread_mutex_t early_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static void lock_early(void)
 {
 	must(!pthread_mutex_lock(&early_mutex));
-	must(futex(&heap_used, FUTEX_WAKE_PRIVATE, 1, 0, NULL, 0) == 0);
 }
 
 static void (*const earliest)(void) __attribute__((used, section(".preinit_array"))) = lock_early;

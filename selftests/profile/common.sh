@@ -6,7 +6,7 @@ PROGRAMS=$(realpath "$OUTPUT")
 # shellcheck source=../preload/common.sh
 . ../preload/common.sh
 
-# under COMMAND [OPTION...] -- PROGRAM [ARGUMENT...]: a PROGRAM named *-posix gets `tutex run`.
+# under COMMAND [OPTION...] -- PROGRAM [ARGUMENT...]: the PROGRAM NAME-rung is NAME-posix on a rung.
 under() {
 	local command=(tutex)
 
@@ -14,8 +14,8 @@ under() {
 		command+=("$1")
 		shift
 	done
-	[[ $2 != *-posix ]] || command+=(-- tutex run)
-	"${command[@]}" -- "$PROGRAMS/$2" "${@:3}"
+	[[ $2 != *-rung ]] || command+=(-- tutex run --lock=mutex)
+	"${command[@]}" -- "$PROGRAMS/${2/%-rung/-posix}" "${@:3}"
 }
 
 # profiles PROGRAM SCENARIO...: leaves the files "blocked", "unlocks", "err", and the program's "out".
@@ -39,7 +39,7 @@ expect_total() {
 }
 
 expect_two_locks() {
-	expect ranking "$(awk '/\(mutex\)$/ && /hot|warm/ { printf "%s ", $4 }' err)" 'hot warm '
+	expect ranking "$(awk '/mutex\)$/ && /hot|warm/ { printf "%s ", $4 }' err)" 'hot warm '
 	expect_total blocked hot wait_for_hot
 	expect_total blocked warm wait_for_warm
 	expect_total unlocks hot

@@ -13,7 +13,7 @@ test_profile() {
 }
 
 test_order() {
-	finds 1 orders-posix inversion
+	finds 1 orders-rung inversion
 	expect_in err 'device backend'
 	expect_inversion
 }

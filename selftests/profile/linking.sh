@@ -31,7 +31,7 @@ test_copies_of_libtutex_share_one_observer() {
 
 test_a_static_program_is_told_what_to_link() {
 	for command in record profile order; do
-		exits 0 under "$command" -- orders-unobserved inversion
+		exits "$([[ $command == order ]] && echo 125 || echo 0)" under "$command" -- orders-unobserved inversion
 		expect_in err "link $(realpath "$LIB")/tutex/libtutex-observe.o into it"
 	done
 }
@@ -47,11 +47,21 @@ test_a_prefix_with_a_space() {
 }
 
 test_a_32_bit_child() {
-	[[ -e $LIB/tutex/32 ]] || exit "$SKIP"
-	cc -m32 -idirafter /usr/include/x86_64-linux-gnu -I"$SUITE/../../userlib/include" \
-		-I"$SUITE/../../common" -rdynamic -o narrow "$SUITE/programs/two_copies.c" \
-		"$LIB/tutex/32/libtutex-preload.so"
-	exits 0 tutex order -- tutex run -- ./narrow '' # the program is its own plugin
+	[[ -e $LIB/tutex/platform ]] || exit "$SKIP"
+	cc -m32 -x c -o narrow - <<-'END'
+		#include <pthread.h>
+		pthread_mutex_t locks[2];
+		int main(void)
+		{
+			for (int i = 0; i < 2; i++) {
+				pthread_mutex_lock(&locks[i]);
+				pthread_mutex_lock(&locks[!i]);
+				pthread_mutex_unlock(&locks[!i]);
+				pthread_mutex_unlock(&locks[i]);
+			}
+		}
+	END
+	exits 0 tutex order -- sh -c './narrow && :'
 	expect_in err '1 fault found'
 	if grep 'ld.so' err; then false; fi
 }

@@ -6,14 +6,14 @@
 # shellcheck source=common.sh
 . ./common.sh
 
-# both COUNT SCENARIO...: linked, and preloaded.
+# both COUNT SCENARIO...: on libtutex's locks, and on glibc's.
 both() {
 	finds "$1" orders "${@:2}"
 	finds "$1" orders-posix "${@:2}"
 }
 
 test_inversion() {
-	for program in orders orders-shared orders-posix; do
+	for program in orders orders-shared orders-posix orders-rung; do
 		finds 1 "$program" inversion
 		expect_inversion
 	done
@@ -77,7 +77,7 @@ test_reused_memory() {
 test_cpp() {
 	exits 0 tutex order -- tutex run -- "$PROGRAMS/accounts"
 	expect_in err ': 0 faults'
-	exits 0 tutex order -- tutex run -- "$PROGRAMS/accounts" inverted
+	exits 0 tutex order -- "$PROGRAMS/accounts" inverted
 	expect_in err 'bank::audit -> bank::ledger -> bank::audit'
 	expect 'the first frame' "$(grep -m1 -A1 Holding err | awk 'END { print $1 }')" bank::nest
 }
@@ -104,7 +104,7 @@ test_a_child_inherits_the_orders() {
 }
 
 test_locks_inside_malloc() {
-	for program in allocator allocator-posix; do
+	for program in allocator allocator-posix allocator-rung; do
 		finds 1 "$program"
 		expect_in err 'bins -> arena -> bins'
 	done
@@ -124,6 +124,18 @@ test_exit_status() {
 	exits 9 under order --fault-status 9 -- orders inversion
 	exits 0 under order --fault-status 9 -- orders forwards
 	exits 127 tutex order ./missing
+}
+
+test_a_check_that_saw_nothing_or_did_not_finish_is_no_pass() {
+	exits 125 tutex order true
+	mv err nothing
+	expect_in nothing 'nothing was checked'
+	exits 137 under order -- orders-posix forwards crash
+	mv err killed
+	expect_in killed 'the check did not finish'
+	exits 0 under order -- orders-posix hold_too_many
+	expect_in err 'the check is incomplete'
+	if grep '0 faults' nothing killed err; then false; fi
 }
 
 test_a_limit_is_reported() {

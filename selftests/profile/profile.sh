@@ -7,7 +7,7 @@
 . ./common.sh
 
 test_two_hot_locks() {
-	for program in waits waits-posix; do
+	for program in waits waits-posix waits-rung; do
 		profiles "$program" two_locks
 		expect_two_locks
 		expect 'the first site' "$(grep -A3 '^Where' err | tail -n1 | xargs)" \
@@ -59,7 +59,7 @@ test_a_killed_program_keeps_its_profile() {
 test_locks_inside_malloc() {
 	for program in allocator allocator-posix; do
 		exits 0 under profile --period 0 -- "$program"
-		expect_in err 'arena (mutex)'
+		expect_in err ' arena ('
 	done
 }
 
@@ -85,7 +85,7 @@ test_two_outputs_can_share_a_file() {
 test_command_line() {
 	exits 7 tutex profile sh -c 'echo hello; exit 7'
 	expect output "$(cat out)" hello
-	expect_in err 'try: tutex profile -- tutex run -- PROGRAM'
+	expect_in err 'No lock was seen'
 	exits 0 tutex profile -o /dev/stdout echo hello
 	expect_in out hello
 	expect_in out 'No lock was seen'

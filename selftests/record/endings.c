@@ -15,7 +15,7 @@ TEST_F(endings, status_and_streams_pass_through)
 
 	EXPECT_EQ(7, outcome->status);
 	EXPECT_STREQ("--duration\n", outcome->out);
-	EXPECT_IN(outcome->err, "tutex run -- PROGRAM");
+	EXPECT_IN(outcome->err, "No lock was seen");
 	EXPECT_TRUE(says("{'ending': {'how': 'exit', 'status': 7}}"));
 	EXPECT_EQ(0, count("{}"));
 }

@@ -82,14 +82,35 @@ TEST_F(events, of_a_dynamically_linked_program)
 	expect_kinds(_metadata, "subject-dynamic");
 }
 
-TEST_F(events, of_a_preloaded_program)
+static void expect_posix_calls(struct __test_metadata *_metadata)
+{
+	expect_one_wake(_metadata, "a_rwlock", "rwlock");
+	expect_one_wake(_metadata, "a_sema", "sema");
+	EXPECT_EQ(2, count("{'ph': 'b', 'lock': 'a_mutex'}"));
+	EXPECT_EQ(1, count("{'ph': 'b', 'lock': 'a_spin'}"));
+	EXPECT_EQ(1, count("{'ph': 'b', 'lock': 'a_checked'}"));
+	EXPECT_EQ(0, count("{'name': 'wait', 'lock': 'a_checked'}"));
+	EXPECT_EQ(2, count("{'ph': 'b', 'lock': 'a_c11'}"));
+	EXPECT_EQ(
+		1,
+		count("{'name': 'sleep', 'result': 'timeout', 'lock': 'a_cond', 'kind': 'cond'}"));
+	EXPECT_EQ(1, count("{'ph': 'E', 'name': 'sleep', 'lock': 'a_barrier', 'kind': 'barrier'}"));
+	EXPECT_EQ(3, count("{'ph': 'E', 'name': 'sleep', 'kind': 'join'}"));
+}
+
+TEST_F(events, of_a_program_on_a_rung)
 {
 	expect_complete(_metadata, record("-- tutex run --lock hybrid -- \"$OUTPUT/posix\""));
 	expect_one_wake(_metadata, "a_mutex", "hybrid");
-	expect_one_wake(_metadata, "a_rwlock", "rwlock");
-	expect_one_wake(_metadata, "a_sema+0x10", "sema");
-	EXPECT_EQ(2, count("{'ph': 'b', 'lock': 'a_mutex'}"));
-	EXPECT_EQ(1, count("{'ph': 'b', 'lock': 'a_spin'}"));
+	expect_posix_calls(_metadata);
+}
+
+TEST_F(events, of_glibcs_locks)
+{
+	expect_complete(_metadata, record("-- \"$OUTPUT/posix\""));
+	expect_one_wake(_metadata, "a_mutex", "pthread_mutex");
+	EXPECT_EQ(1, count("{'ph': 'b', 'lock': 'a_recursive'}"));
+	expect_posix_calls(_metadata);
 }
 
 TEST_F(events, of_waits_that_time_out)

@@ -154,6 +154,25 @@ static pthread_t start_watching(struct watch *watch)
 	return thread;
 }
 
+/* A check that saw nothing, or did not finish, must not read as a pass. */
+static void print_verdict(const struct watch *watch, int status)
+{
+	FILE *out = watch->output.file;
+
+	if (watch->faults)
+		fprintf(out, "tutex order: %u fault%s found, on the %s backend\n", watch->faults,
+			watch->faults == 1 ? "" : "s", command_backend());
+	else if (!watch->store->saw_a_lock)
+		fputs("tutex order: nothing was checked\n", out);
+	else if (WIFSIGNALED(status))
+		fprintf(out, "tutex order: the check did not finish: signal %d ended the program\n",
+			WTERMSIG(status));
+	else if (watch->store->limits & ~(1U << LIMIT_FRAMES))
+		fputs("tutex order: the check is incomplete\n", out);
+	else
+		fprintf(out, "tutex order: 0 faults found, on the %s backend\n", command_backend());
+}
+
 /* The command */
 
 enum {
@@ -188,9 +207,8 @@ static int order_main(int argc, char **argv)
 		.parser = parse_option,
 		.children = command_program_argp,
 		.doc = "Report the lock orders of a program and its children that could deadlock.\v"
-		       "For a program that does not use libtutex:\n"
-		       "  tutex order -- tutex run -- PROGRAM\n\n"
-		       "The exit status is the program's, or 125 if the file cannot be written.",
+		       "The exit status is the program's, "
+		       "or 125 if no lock was seen or the file cannot be written.",
 	};
 	static struct watch watch;
 	struct options options = { 0 };
@@ -212,10 +230,11 @@ static int order_main(int argc, char **argv)
 	}
 
 	output_empty(&watch.output);
-	fprintf(watch.output.file, "tutex order: %u fault%s found, on the %s backend\n",
-		watch.faults, watch.faults == 1 ? "" : "s", command_backend());
+	print_verdict(&watch, status);
 	reader_print_limits(watch.output.file, "tutex order");
 	output_close(&watch.output);
+	if (!status && !watch.store->saw_a_lock)
+		return EXIT_OURS;
 	child_exit_as(watch.faults && !status ? W_EXITCODE(options.fault_status, 0) : status);
 }
 

@@ -114,8 +114,6 @@ static int profile_main(int argc, char **argv)
 		.parser = parse_option,
 		.children = command_program_argp,
 		.doc = "Show where a program and its children waited, and for which unlocks.\v"
-		       "For a program that does not use libtutex:\n"
-		       "  tutex profile -- tutex run -- PROGRAM\n\n"
 		       "The exit status is the program's, or 125 if a file cannot be written.",
 	};
 	struct options options = { .period_us = 50, .top = 10, .depth = 1 };

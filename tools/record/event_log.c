@@ -59,8 +59,8 @@ void event_log_read_names(struct run *run)
 
 static bool is_valid(const struct log_entry *entry, const struct run *run)
 {
-	return entry->type && entry->type < EVENT_LOG_TYPES && entry->kind <= TUTEX_KIND_COND &&
-	       entry->ns >= run->start_ns;
+	return entry->type && entry->type < EVENT_LOG_TYPES &&
+	       entry->kind <= TUTEX_KIND_PTHREAD_MUTEX && entry->ns >= run->start_ns;
 }
 
 void event_log_collect(struct run *run)

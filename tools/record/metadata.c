@@ -38,6 +38,7 @@ static const struct state_field {
 	{ TUTEX_KIND_RDLOCK, "sleepers", TUTEX_RWLOCK_SLEEPERS, {} },
 	{ TUTEX_KIND_RDLOCK, "readers", TUTEX_RWLOCK_READERS, {} },
 	{ TUTEX_KIND_COND, "sequence", LOW_HALF, {} },
+	{ TUTEX_KIND_PTHREAD_MUTEX, "state", 3, { "free", "held", "contended" } },
 };
 
 static json_t *hex(uint64_t number)

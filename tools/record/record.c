@@ -120,8 +120,6 @@ static int record_main(int argc, char **argv)
 		.parser = parse_option,
 		.children = command_program_argp,
 		.doc = "Record how a program and its children lock, wait and wake.\v"
-		       "For a program that does not use libtutex:\n"
-		       "  tutex record -- tutex run -- PROGRAM\n\n"
 		       "Ctrl-C stops the program and keeps the recording. The exit status is the "
 		       "program's; 0 if --duration stopped it; 125 if the recording failed.",
 	};

@@ -36,7 +36,7 @@ static struct lock *lock_slept_on(struct lane *lane, const struct log_entry *ent
 	if (lane->waits_for || !entry->object)
 		return lane->waits_for;
 	return get_lock(lane->process, entry->object,
-			entry->kind == TUTEX_KIND_COND ? TUTEX_KIND_COND : TUTEX_KIND_WORD);
+			entry->kind >= TUTEX_KIND_COND ? entry->kind : TUTEX_KIND_WORD);
 }
 
 /* Is the value that a sleep expects the whole of @lock's state? */

@@ -1,21 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* tutex run: run an unmodified program with its futexes and locks on tutex. */
-#include <stdlib.h>
+/* tutex run: run an unmodified program with its futex calls on our table. */
+#include <errno.h>
+#include <error.h>
+#include <unistd.h>
 
 #include "../lib/command.h"
+#include "../lib/preload.h"
+#include "../lib/takeover.h"
+#include "../lib/text.h"
 #include "run.h"
+
+#define OWN_LOCKS "glibc" /* the value of --lock that replaces nothing */
 
 struct options {
 	const char *lock;
 	bool summary;
-	bool own_files;
 	char **program;
 };
 
 enum {
 	OPTION_LOCK = 256,
-	OPTION_SUMMARY,
-	OPTION_OWN_FILES
+	OPTION_SUMMARY
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -27,61 +32,72 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[0] = &options->program;
 		return 0;
 	case OPTION_LOCK:
-		if (rung_named(arg) == RUNG_UNKNOWN)
-			argp_error(state, "--lock takes spin, futex, hybrid or mutex, not '%s'",
+		if (rung_named(arg) == RUNG_UNKNOWN && strcmp(arg, OWN_LOCKS) != 0)
+			argp_error(state,
+				   "--lock takes glibc, spin, futex, hybrid or mutex, not '%s'",
 				   arg);
 		options->lock = arg;
 		return 0;
 	case OPTION_SUMMARY:
 		options->summary = true;
 		return 0;
-	case OPTION_OWN_FILES:
-		options->own_files = true;
-		return 0;
 	}
 	return ARGP_ERR_UNKNOWN;
+}
+
+static void preload_rung(const char *rung, const char *program)
+{
+	const char *library = text("%s/lib/tutex/" PRELOAD_FILE, command_prefix());
+
+	run_check_program(program);
+	if (access(library, R_OK))
+		error(EXIT_CANNOT_RUN, errno, "cannot read %s, which \"make\" builds", library);
+	preload_add("lib/tutex", PRELOAD_FILE);
+	child_setenv(ENV_LOCK, rung);
+	child_setenv("TUTEX_BACKEND", command_backend());
 }
 
 static int run_main(int argc, char **argv)
 {
 	static const struct argp_option known[] = {
 		{ "lock", OPTION_LOCK, "RUNG",
-		  .doc = "The lock under every pthread mutex: spin, futex, hybrid or mutex (the default)" },
+		  .doc = "The lock under every pthread mutex: glibc (the default), or as an experiment spin, futex, hybrid or mutex" },
 		{ "summary", OPTION_SUMMARY,
-		  .doc = "At the end, print what went to the module and what went to Linux" },
-		{ "own-files", OPTION_OWN_FILES,
-		  .doc = "Promise that only programs under 'tutex run' use the locks in shared files, so that tutex can take those too" },
+		  .doc = "At the end, print how often it waited, and where" },
 		{ 0 },
 	};
 	static const struct argp argp = {
 		.options = known,
 		.parser = parse_option,
 		.children = command_program_argp,
-		.doc = "Run a program and its children with their futexes and locks on tutex.\v"
-		       "The exit status is the program's; 126 if it cannot run on tutex, 127 if not found.",
+		.doc = "Run a program and its children with their futex calls on the module.\v"
+		       "That needs a guest of 'tutex vm'. Elsewhere the calls stay with Linux.\n\n"
+		       "The exit status is the program's; 126 if it cannot be run, 127 if not found.",
 	};
-	struct options options = { .lock = "mutex" };
-	const struct tally *tally;
-	const char *backend;
+	struct options options = { .lock = OWN_LOCKS };
+	bool on_a_rung, taken_over;
+	const char *why_not;
 	int status;
 
 	command_failure = EXIT_CANNOT_RUN;
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
-	backend = command_backend();
-	run_add_preload(options.program[0]);
+	on_a_rung = rung_named(options.lock) != RUNG_UNKNOWN;
+	if (on_a_rung)
+		preload_rung(options.lock, options.program[0]);
 
-	/* All descendants must use the same backend, even if the module is loaded or removed. */
-	child_setenv("TUTEX_BACKEND", backend);
-	child_setenv(ENV_LOCK, options.lock);
-	if (options.own_files)
-		child_setenv(ENV_OWN_FILES, "1");
-	if (!options.summary)
+	taken_over = takeover_begin(&why_not);
+	if (!taken_over)
+		error(0, 0, "futex calls stay with Linux: %s", why_not);
+	if (!taken_over && !options.summary)
 		return child_exec(options.program);
 
-	tally = run_share_counters();
+	if (options.summary)
+		run_start_summary(on_a_rung);
 	status = child_run_foreground(options.program);
-	run_print_summary(tally, backend, options.lock);
+	if (options.summary)
+		run_print_summary(options.lock, taken_over);
+	takeover_end();
 	child_exit_as(status);
 }
 
-DEFINE_COMMAND("run", run_main, "Run an unmodified program with its locks on tutex")
+DEFINE_COMMAND("run", run_main, "Run an unmodified program with its futex calls on the module")

@@ -2,14 +2,14 @@
 #ifndef TOOLS_RUN_H
 #define TOOLS_RUN_H
 
-#include "../../userlib/preload/contract.h"
+#include "../../userlib/preload/rung/contract.h"
 #include "../lib/child.h"
 
-/* environment.c: arrange for the program @name to load the preload library, or exit. */
-void run_add_preload(const char *name);
+/* program.c: exit with the reason, if the program @name would not load the preload library. */
+void run_check_program(const char *name);
 
-/* summary.c */
-const struct tally *run_share_counters(void);
-void run_print_summary(const struct tally *tally, const char *backend, const char *lock);
+/* summary.c: call these before and after the program. */
+void run_start_summary(bool on_a_rung);
+void run_print_summary(const char *lock, bool taken_over);
 
 #endif /* TOOLS_RUN_H */

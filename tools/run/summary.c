@@ -1,38 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* --summary: counters in memory that the program and all its descendants map. */
+/* --summary: what the preload library, the module and the scheduler counted during the run. */
 #include <errno.h>
 #include <error.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <tutex.h>
+#include <unistd.h>
 
 #include "../lib/channel.h"
+#include "../lib/command.h"
 #include "run.h"
 
-const struct tally *run_share_counters(void)
-{
-	const struct tally *tally = channel_create(ENV_TALLY, TALLY_MEMFD, sizeof(*tally));
+static const uint64_t *counters; /* the program and all its descendants map these */
+static struct tutex_stats before;
+static bool has_module;
 
-	if (!tally)
-		error(EXIT_CANNOT_RUN, errno, "cannot make room for the summary");
-	return tally;
+void run_start_summary(bool on_a_rung)
+{
+	has_module = !tutex_init() && !tutex_get_stats(&before);
+	if (!on_a_rung)
+		return;
+
+	counters = channel_create(ENV_COUNTERS, COUNTERS_MEMFD, COUNTERS * sizeof(*counters));
+	if (!counters)
+		error(EXIT_CANNOT_RUN, errno, "cannot share memory with the program");
 }
 
-void run_print_summary(const struct tally *tally, const char *backend, const char *lock)
+static void print_row(const char *name, uint64_t count)
 {
-	static const char *const names[CALL_KINDS] = {
-		[CALL_WAIT] = "waits",
-		[CALL_WAKE] = "wakes",
-		[CALL_REQUEUE] = "requeues",
-		[CALL_ACQUIRE] = "sema_acquires",
-		[CALL_RELEASE] = "sema_releases",
-		[CALL_PI] = "pi_calls",
-	};
+	fprintf(stderr, "  %-16s %12" PRIu64 "\n", name, count);
+}
 
-	fprintf(stderr, "tutex run: %s backend, %s rung, %" PRIu64 " program%s\n", backend, lock,
-		tally->programs, tally->programs == 1 ? "" : "s");
-	fprintf(stderr, "%-14s %12s %12s\n", "", "module", "Linux");
-	for (int kind = 0; kind < CALL_KINDS; kind++)
-		fprintf(stderr, "%-14s %12" PRIu64 " %12" PRIu64 "\n", names[kind],
-			tally->calls[kind][SIDE_MODULE], tally->calls[kind][SIDE_LINUX]);
-	fprintf(stderr, "%-14s %12s %12" PRIu64 "\n", "glibc_calls", "-", tally->glibc_calls);
+static void print_module_counts(void)
+{
+	static const struct {
+		const char *name;
+		enum tutex_stat stat;
+	} rows[] = {
+		{ "waits", TUTEX_STAT_WAITS },
+		{ "wakes", TUTEX_STAT_WAKES },
+		{ "requeues", TUTEX_STAT_REQUEUES },
+		{ "sema_acquires", TUTEX_STAT_SEMA_ACQUIRES },
+		{ "sema_releases", TUTEX_STAT_SEMA_RELEASES },
+	};
+	struct tutex_stats after;
+
+	if (!has_module || tutex_get_stats(&after))
+		return;
+
+	fputs("In the module, by all processes:\n", stderr);
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		print_row(rows[i].name, after.value[rows[i].stat] - before.value[rows[i].stat]);
+}
+
+void run_print_summary(const char *lock, bool taken_over)
+{
+	static const char *const names[COUNTERS] = {
+		[COUNT_PROGRAMS] = "programs",
+		[COUNT_MUTEX_WAITS] = "mutex_waits",
+		[COUNT_COND_WAITS] = "cond_waits",
+		[COUNT_GLIBC_CALLS] = "glibc_calls",
+	};
+	struct rusage usage;
+
+	fprintf(stderr, "tutex run: --lock=%s, and futex calls on %s\n", lock,
+		taken_over ? "the module" : "Linux");
+	getrusage(RUSAGE_CHILDREN, &usage);
+	print_row("sleeps", usage.ru_nvcsw);
+	for (int i = 0; counters && i < COUNTERS; i++)
+		print_row(names[i], counters[i]);
+	print_module_counts();
 }

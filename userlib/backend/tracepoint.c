@@ -7,8 +7,8 @@ __attribute__((visibility("default"))) bool tutex_has_observers; /* for hook.h *
 void tutex_trace_event(enum tutex_event_type type, enum tutex_kind kind, const void *object,
 		       uint64_t value)
 {
-	const struct tutex_event event = { type, kind, object, value, __builtin_return_address(0),
-					   false };
+	const struct tutex_event event = { type, kind, object, value,
+					   .caller = __builtin_return_address(0) };
 
 	tutex_tracer(&event);
 }

@@ -17,7 +17,7 @@ enum tutex_event_type {
 	/* @object is a lock, and @value its state. */
 	TUTEX_ON_CONTEND = 1, /* it is busy, and the wait begins */
 	TUTEX_ON_ACQUIRE,
-	TUTEX_ON_TRY, /* by a trylock, which cannot deadlock; or by the preload's sem_wait() */
+	TUTEX_ON_TRY, /* by a trylock, which cannot deadlock */
 	TUTEX_ON_GIVE_UP,
 	TUTEX_ON_RELEASE, /* just before. A hybrid lock is released as the futex lock that it is */
 	TUTEX_ON_STATE, /* a slow path has changed it */
@@ -66,6 +66,7 @@ struct tutex_event {
 	const void
 		*caller; /* the return address of the tracepoint, where a useful backtrace starts */
 	bool timed; /* of a lock call: it has a deadline */
+	bool prefers_readers; /* of a read lock: it does not wait behind a waiting writer */
 };
 
 typedef void tutex_tracer_t(const struct tutex_event *event);

@@ -82,7 +82,7 @@ static void report_lock(const struct tutex_event *call, enum tutex_event_type ty
 			enum tutex_kind kind, const void *object, uint64_t value)
 {
 	tutex_notify_observers(
-		&(struct tutex_event){ type, kind, object, value, call->caller, false });
+		&(struct tutex_event){ type, kind, object, value, .caller = call->caller });
 }
 
 /* A mutex has its units in the second half of its state word, and a semaphore in the first. */

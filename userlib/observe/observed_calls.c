@@ -62,7 +62,16 @@ static int lock_slow(void *lock, enum tutex_kind kind, const struct timespec *de
 static void report(const void *caller, enum tutex_event_type type, const void *lock,
 		   enum tutex_kind kind, bool timed)
 {
-	const struct tutex_event event = { type, kind, lock, state_of(lock, kind), caller, timed };
+	const tutex_rwlock_t *rwlock = kind == TUTEX_KIND_RDLOCK ? lock : NULL;
+	const struct tutex_event event = {
+		type,
+		kind,
+		lock,
+		state_of(lock, kind),
+		caller,
+		timed,
+		.prefers_readers = rwlock && tutex_peek(&rwlock->prefer_readers),
+	};
 
 	/* Copies of libtutex can share tutex_has_observers, so this one may not be attached yet. */
 	if (tutex_tracer)

@@ -6,6 +6,7 @@
  * Linux's lockdep.
  */
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -20,6 +21,14 @@ static struct profile_store *store;
 static bool any_ranks;
 
 /* Which lock is this? */
+
+/* Only a robust mutex uses its list. That kind is always initialized by a call, which we see. */
+static uint32_t *spare_pthread_word(pthread_mutex_t *mutex)
+{
+	const int robust = 0x10;
+
+	return mutex->__data.__kind & robust ? NULL : (uint32_t *)&mutex->__data.__list;
+}
 
 /*
  * A lock is created by zeroing memory, which reports no event. So we set TUTEX_SEEN
@@ -37,6 +46,8 @@ static uint32_t *seen_word(const void *lock, enum tutex_kind kind)
 	case TUTEX_KIND_RDLOCK:
 	case TUTEX_KIND_WRLOCK:
 		return &((tutex_rwlock_t *)lock)->sharing;
+	case TUTEX_KIND_PTHREAD_MUTEX:
+		return spare_pthread_word((pthread_mutex_t *)lock);
 	default:
 		return NULL;
 	}
@@ -52,15 +63,17 @@ static bool is_new(const void *lock, enum tutex_kind kind)
 /* Like is_new(), but safe if the lock's memory has been unmapped. */
 static bool is_gone(const struct node *node)
 {
-	uint32_t word = TUTEX_SEEN;
-	struct iovec ours = { &word, sizeof(word) };
-	struct iovec its = { seen_word(node->lock, node->info.kind), sizeof(word) };
+	enum tutex_kind kind = node->info.kind;
+	pthread_mutex_t copy = { 0 }; /* the largest kind of lock */
+	const uint32_t *word = seen_word(&copy, kind);
+	struct iovec ours = { &copy, 0 }, its = { (void *)node->lock, 0 };
 
-	if (!its.iov_base)
+	if (!word)
 		return false;
+	ours.iov_len = its.iov_len = (const char *)(word + 1) - (const char *)&copy;
 	if (syscall(SYS_process_vm_readv, getpid(), &ours, 1L, &its, 1L, 0L) < 0)
 		return errno == EFAULT;
-	return !(word & TUTEX_SEEN);
+	return is_new(&copy, kind);
 }
 
 static void forget(const void *lock)
@@ -247,10 +260,8 @@ static bool drop_lock(struct task_state *state, const void *lock)
 
 static void check_request(struct task_state *state, struct request *request)
 {
-	const tutex_rwlock_t *as_rwlock = request->event->object;
-
 	if (request->event->kind == TUTEX_KIND_RDLOCK)
-		request->node->info.prefers_readers = tutex_peek(&as_rwlock->prefer_readers);
+		request->node->info.prefers_readers = request->event->prefers_readers;
 
 	for (uint32_t i = state->held_count; i--;) {
 		struct node *from = node_of(state->held[i].lock, state->held[i].kind);

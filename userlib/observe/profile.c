@@ -59,7 +59,8 @@ static void charge(const void *lock, enum tutex_kind kind, enum role role, uint6
 	uint64_t period = store->period_ns, weight = ns > period ? ns : period;
 	uint32_t number;
 
-	if (!ns || (ns < period && tutex_hash_pair((uintptr_t)lock, tutex_event_time_ns()) % period >= ns))
+	if (!ns ||
+	    (ns < period && tutex_hash_pair((uintptr_t)lock, tutex_event_time_ns()) % period >= ns))
 		return;
 
 	number = site_number(lock, kind, role, caller);
@@ -222,7 +223,7 @@ static void on_sleep(struct open_wait *wait, const struct tutex_event *event)
 
 	if (wait->object) {
 		wait->sleeps += !!wait->sleeps;
-	} else if (event->kind == TUTEX_KIND_COND || !tutex_observed_thread.is_worker) {
+	} else if (event->kind >= TUTEX_KIND_COND || !tutex_observed_thread.is_worker) {
 		begin_wait(wait, event);
 		wait->object = event->object ?: &several_words;
 		wait->sleeps = 1;

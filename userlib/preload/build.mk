@@ -1,42 +1,55 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 #
-# The preload library holds all of libtutex, with its own syscall.c. It also has libtutex's
-# soname, so a program that links libtutex.so gets this one copy of the library's state.
+# Two libraries interpose on pthread calls. The wrappers in observe/ are a part of the observer
+# library. The library for "tutex run --lock=RUNG" is rung/ and all of libtutex. It has libtutex's
+# soname, so a program that links libtutex.so loads no second copy.
 
+WRAPPER_SOURCES := userlib/preload/next.c $(wildcard userlib/preload/observe/*.c)
+RUNG_SOURCES := userlib/preload/next.c $(wildcard userlib/preload/rung/*.c)
 PRELOAD := $(OUT)/lib/tutex/libtutex-preload.so
-PRELOAD_SOURCES := $(wildcard userlib/preload/*.c userlib/preload/posix/*.c) userlib/observe/channel.c
-PRELOAD_OBJECTS := $(PRELOAD_SOURCES:%.c=$(OUT)/obj/%.o)
+
+objects_of = $(patsubst %.c,$(OUT)/obj/%.o,$1)
 
 # glibc declares some pointers non-null, and yet accepts NULL there.
-PRELOAD_CFLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition \
+PRELOAD_CFLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition -fno-plt \
 	-fno-delete-null-pointer-checks
-PRELOAD_LDFLAGS := $(LIB_LDFLAGS) -Wl,-z,now -Wl,-z,defs -Wl,-z,start-stop-visibility=hidden
+PRELOAD_LDFLAGS := -Wl,-z,now -Wl,-z,defs -Wl,-z,start-stop-visibility=hidden
+
+$(call objects_of,$(sort $(WRAPPER_SOURCES) $(RUNG_SOURCES))): TUTEX_CFLAGS += $(PRELOAD_CFLAGS)
+
+# $(call symbol_versions,COMPILER-FLAGS): a linker script, for the sources among the prerequisites.
+symbol_versions = $(call step,GEN) $< "$$($(CC) $1 -print-file-name=libc.so.6)" \
+	$(filter %.c,$^) >$@
+
+$(OUT)/obj/rung.ld: userlib/preload/symbol-versions $(RUNG_SOURCES)
+	$(call symbol_versions)
+
+$(OUT)/obj/wrappers.ld: userlib/preload/symbol-versions $(WRAPPER_SOURCES)
+	$(call symbol_versions)
+
+$(OUT)/obj/wrappers-32.ld: userlib/preload/symbol-versions $(WRAPPER_SOURCES)
+	$(call symbol_versions,-m32)
+
+$(OBSERVER).so $(OBSERVER_32): OBSERVER_LDFLAGS += $(PRELOAD_LDFLAGS)
+$(OBSERVER).so: $(call objects_of,$(WRAPPER_SOURCES)) $(OUT)/obj/wrappers.ld
+$(OBSERVER_32): $(OUT)/obj/wrappers-32.ld
+$(OBSERVER_32): private OBSERVER_SOURCES += $(PRELOAD_CFLAGS) $(WRAPPER_SOURCES) \
+	$(OUT)/obj/wrappers-32.ld
 
 all: $(PRELOAD)
 
-$(PRELOAD_OBJECTS): TUTEX_CFLAGS += $(PRELOAD_CFLAGS)
+$(PRELOAD): $(call objects_of,$(RUNG_SOURCES) userlib/observe/channel.c) $(LIB_OBJECTS) \
+		$(OUT)/obj/rung.ld $(LIB_MAP)
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $(LIB_LDFLAGS) $(PRELOAD_LDFLAGS) -o $@ \
+		$(filter %.o %.ld,$^)
 
-$(PRELOAD): $(PRELOAD_OBJECTS) $(filter-out %/backend/syscall.o,$(LIB_OBJECTS)) $(LIB_MAP)
-	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $(PRELOAD_LDFLAGS) -o $@ $(filter %.o,$^)
-
-# For 32-bit x86 programs: their futex calls only. It needs gcc's multilib, so "all" omits it.
-PRELOAD_32 := $(OUT)/lib/tutex/32/libtutex-preload.so
-PRELOAD_32_SOURCES := $(filter-out userlib/backend/syscall.c,$(LIB_SOURCES)) \
-	$(filter-out userlib/preload/posix/%,$(PRELOAD_SOURCES))
-
+# The observer library for 32-bit x86 programs needs gcc's multilib, so "all" omits it.
 .PHONY: preload-32 install-preload
-preload-32: $(PRELOAD_32)
-
-# The 64-bit library stands for the headers that both depend on.
-$(PRELOAD_32): $(PRELOAD)
-	$(call step,CC) $(CC) -m32 -idirafter /usr/include/x86_64-linux-gnu $(TUTEX_CFLAGS) \
-		$(CFLAGS) $(PRELOAD_CFLAGS) $(PRELOAD_LDFLAGS) -o $@ $(PRELOAD_32_SOURCES)
 
 ifeq ($(OUT)-$(shell uname -m),$(BUILD)-x86_64)
 test-libraries: preload-32
 endif
 
 install: install-preload
-install-preload: $(PRELOAD) $(wildcard $(PRELOAD_32))
+install-preload: $(PRELOAD)
 	install -Dm644 -t '$(DESTDIR)$(PREFIX)/lib/tutex' $(PRELOAD)
-	$(if $(wildcard $(PRELOAD_32)),install -Dm644 -t '$(DESTDIR)$(PREFIX)/lib/tutex/32' $(PRELOAD_32))

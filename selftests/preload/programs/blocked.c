@@ -14,14 +14,11 @@ static bool has_spun(const struct call *call)
 	return !pthread_getcpuclockid(call->thread, &clock) && now_on(clock) > 200 * MILLISECOND;
 }
 
-/* With an argument, the mutex is process-shared and lies in a file. */
-int main(int argc, char **argv)
+int main(void)
 {
-	int fd;
-	pthread_mutex_t *mutex = argc > 1 ? file_memory(&fd) : shared_memory(PAGE);
+	pthread_mutex_t *mutex = &(pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 	struct call call;
 
-	init_mutex(mutex, PTHREAD_MUTEX_NORMAL, argc > 1, false, PTHREAD_PRIO_NONE);
 	pthread_mutex_lock(mutex);
 	call_start(&call, lock, mutex);
 	must(eventually(is_asleep(call.tid) || has_spun(&call)));

@@ -25,7 +25,7 @@ int pthread_cond_signal(pthread_cond_t *cond)
 	_exit(7);
 }
 
-static __attribute__((constructor)) void signal_an_outsiders(void)
+static __attribute__((constructor)) void signal_a_shared_one(void)
 {
 	pthread_cond_t cond;
 

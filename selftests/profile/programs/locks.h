@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Each program is built twice: on libtutex, and with -DPOSIX for `tutex run`. */
+/* Each program is built twice: on libtutex, and with -DPOSIX on glibc's locks. */
 #ifndef SELFTESTS_PROFILE_LOCKS_H
 #define SELFTESTS_PROFILE_LOCKS_H
 

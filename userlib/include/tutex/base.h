@@ -54,7 +54,10 @@ enum tutex_kind {
 	TUTEX_KIND_SEMA,
 	TUTEX_KIND_RDLOCK,
 	TUTEX_KIND_WRLOCK,
-	TUTEX_KIND_COND
+	TUTEX_KIND_COND,
+	TUTEX_KIND_JOIN, /* a thread that another waits for. These three are glibc's */
+	TUTEX_KIND_BARRIER,
+	TUTEX_KIND_PTHREAD_MUTEX
 };
 
 /* A bit for tools, in a mutex's state and in another lock's "sharing". The locks ignore it. */

@@ -8,12 +8,11 @@
 
 #define PRELOAD_FILE "libtutex-preload.so"
 
-/* The settings travel in the environment, and so reach every descendant. */
+/* The settings are in the environment, so every descendant inherits them. */
 #define ENV_LOCK "TUTEX_RUN_LOCK" /* a rung's name */
-#define ENV_OWN_FILES "TUTEX_RUN_OWN_FILES" /* set: no outsider maps the shared files */
-#define ENV_TALLY "TUTEX_RUN_TALLY" /* the path in /proc of a memfd that holds a struct tally */
+#define ENV_COUNTERS "TUTEX_RUN_COUNTERS" /* the path of a memfd that holds uint64_t[COUNTERS] */
 
-#define TALLY_MEMFD "tutex-run-tally"
+#define COUNTERS_MEMFD "tutex-run-counters"
 
 enum rung {
 	RUNG_MUTEX,
@@ -38,26 +37,13 @@ static inline enum rung rung_named(const char *name)
 	return rung;
 }
 
-enum side {
-	SIDE_MODULE,
-	SIDE_LINUX,
-	SIDES
-};
-
-enum call_kind {
-	CALL_WAIT,
-	CALL_WAKE,
-	CALL_REQUEUE,
-	CALL_ACQUIRE,
-	CALL_RELEASE,
-	CALL_PI,
-	CALL_KINDS
-};
-
-struct tally {
-	uint64_t calls[CALL_KINDS][SIDES];
-	uint64_t glibc_calls;
-	uint64_t programs;
+/* For --summary. */
+enum counter {
+	COUNT_PROGRAMS,
+	COUNT_MUTEX_WAITS,
+	COUNT_COND_WAITS,
+	COUNT_GLIBC_CALLS,
+	COUNTERS
 };
 
 #endif /* PRELOAD_CONTRACT_H */

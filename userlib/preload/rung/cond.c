@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* pthread_cond_t on tutex_cond_t, around any mutex: ours or glibc's. */
-#include <errno.h>
+/* pthread_cond_t on tutex_cond_t, with any mutex. A process-shared one is left to glibc. */
 #include <string.h>
 #include <tutex/cond.h>
 
 #include "../../observe/observed_calls.h"
 #include "../../wait/wait.h"
-#include "../glibc.h"
-#include "posix.h"
-#include "../reach.h"
+#include "rung.h"
 
 /* glibc's flags. We keep the second where glibc does, and never set the first. */
 #define GLIBC_SHARED 1U
@@ -22,7 +19,7 @@
 
 /*
  * Which word holds the flags? The headers cannot say: glibc 2.41 moved it, and
- * so have updates of older releases. So see which one glibc sets.
+ * so have updates of older releases. So we see which one glibc sets.
  */
 static __attribute__((cold)) unsigned int find_flags(void)
 {
@@ -34,7 +31,7 @@ static __attribute__((cold)) unsigned int find_flags(void)
 
 	pthread_condattr_init(&attr);
 	pthread_condattr_setpshared(&attr, PTHREAD_PROCESS_SHARED);
-	GLIBC(pthread_cond_init)(&sample.cond, &attr);
+	NEXT(pthread_cond_init)(&sample.cond, &attr);
 	for (unsigned int i = OUR_WORDS; i < WORDS; i++) {
 		if (sample.words[i] == GLIBC_SHARED)
 			return i;
@@ -70,13 +67,11 @@ INTERPOSE int pthread_cond_init(pthread_cond_t *cond, const pthread_condattr_t *
 		pthread_condattr_getclock(attr, &clock);
 		pthread_condattr_getpshared(attr, &shared);
 	}
-	if (shared && outsiders_can_map((uintptr_t)cond))
+	if (shared)
 		return LEAVE_TO_GLIBC(pthread_cond_init)(cond, attr);
 
 	memset(cond, 0, sizeof(pthread_cond_t));
 	*flags_of(cond) = clock == CLOCK_MONOTONIC ? MONOTONIC : 0;
-	if (shared)
-		tutex_cond_init_shared(ours(cond));
 	return 0;
 }
 
@@ -104,6 +99,22 @@ INTERPOSE int pthread_cond_broadcast(pthread_cond_t *cond)
 	return 0;
 }
 
+/* As in glibc, a waiter counts as a user of its mutex, which then cannot be destroyed. */
+static int unlock_for_wait(pthread_mutex_t *mutex)
+{
+	mutex->__data.__nusers++;
+	count(COUNT_COND_WAITS);
+	return pthread_mutex_unlock(mutex);
+}
+
+static int lock_after_wait(pthread_mutex_t *mutex)
+{
+	int err = pthread_mutex_lock(mutex);
+
+	mutex->__data.__nusers--;
+	return err;
+}
+
 /* Waiting on our variable */
 
 struct wait {
@@ -115,13 +126,13 @@ struct wait {
 static int return_from(struct wait *wait, int slept)
 {
 	int err = -tutex_cond_end_wait(&wait->waiter, slept);
-	int lock_err = pthread_mutex_lock(wait->mutex);
+	int lock_err = lock_after_wait(wait->mutex);
 
 	tutex_cond_wake_next(&wait->waiter);
 	return lock_err ?: err;
 }
 
-/* A cancelled waiter must hold the mutex again, and must not swallow a signal. */
+/* A cancelled waiter must hold the mutex again, and must not use up a signal. */
 static void on_cancel(void *arg)
 {
 	struct wait *wait = arg;
@@ -132,22 +143,25 @@ static void on_cancel(void *arg)
 	return_from(wait, -ECANCELED);
 }
 
+/* A thread can be cancelled at any instruction of the sleep, so nothing else may be there. */
 static int sleep_or_be_cancelled(struct wait *wait, const struct limit *limit)
 {
+	struct _pthread_cleanup_buffer cleanup;
 	int old_type, slept;
 
-	pthread_cleanup_push(on_cancel, wait);
-	old_type = cancellation_begin();
+	cleanup_push(&cleanup, on_cancel, wait);
+	/* NOLINTNEXTLINE(cert-pos47-c): there is no other way to cancel a system call */
+	pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &old_type);
 	slept = tutex_observed_cond_sleep(&wait->waiter, limit_deadline(limit), limit->flags);
-	cancellation_end(old_type);
-	pthread_cleanup_pop(false);
+	pthread_setcanceltype(old_type, NULL);
+	cleanup_pop(&cleanup, false);
 	return slept;
 }
 
 static int wait_on_ours(tutex_cond_t *cond, pthread_mutex_t *mutex, const struct limit *limit)
 {
 	struct wait wait = { .waiter = tutex_cond_begin_wait(cond), .mutex = mutex };
-	int err = pthread_mutex_unlock(mutex);
+	int err = unlock_for_wait(mutex);
 
 	if (!err)
 		return return_from(&wait, sleep_or_be_cancelled(&wait, limit));
@@ -161,26 +175,25 @@ static int wait_on_ours(tutex_cond_t *cond, pthread_mutex_t *mutex, const struct
 
 static void lock_again(void *mutex)
 {
-	pthread_mutex_lock(mutex);
+	lock_after_wait(mutex);
 }
 
 /*
- * glibc cannot unlock our mutex, so it is given a stand-in. A signal can then
- * slip in before the sleep. Ending every sleep soon, as if spuriously, covers that.
+ * glibc cannot unlock our mutex, so we pass it a temporary one. A signal that
+ * comes before the sleep is then missed. So every wait ends soon, as a spurious wakeup.
  */
 static int wait_mixed(pthread_cond_t *cond, pthread_mutex_t *mutex, const struct limit *limit)
 {
-	pthread_mutex_t stand_in = PTHREAD_MUTEX_INITIALIZER;
+	pthread_mutex_t temporary = PTHREAD_MUTEX_INITIALIZER;
 	struct timespec soon = tutex_deadline_in(MIXED_WAIT_NS);
-	int err = pthread_mutex_unlock(mutex);
+	struct _pthread_cleanup_buffer cleanup;
 
-	if (err)
-		return err;
-
-	pthread_cleanup_push(lock_again, mutex);
-	GLIBC(pthread_mutex_lock)(&stand_in);
-	LEAVE_TO_GLIBC(pthread_cond_clockwait)(cond, &stand_in, CLOCK_MONOTONIC, &soon);
-	pthread_cleanup_pop(true);
+	unlock_for_wait(mutex);
+	cleanup_push(&cleanup, lock_again, mutex);
+	NEXT(pthread_mutex_lock)(&temporary);
+	LEAVE_TO_GLIBC(pthread_cond_clockwait)(cond, &temporary, CLOCK_MONOTONIC, &soon);
+	NEXT(pthread_mutex_unlock)(&temporary);
+	cleanup_pop(&cleanup, true);
 	return tutex_deadline_passed(limit_deadline(limit), limit->flags) ? ETIMEDOUT : 0;
 }
 
@@ -189,9 +202,9 @@ static int wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t cl
 {
 	struct limit limit = limit_of(clock, abstime);
 
-	if (!limit_is_valid(clock, abstime))
+	if (!deadline_is_valid(clock, abstime))
 		return EINVAL;
-	/* Waiters count themselves in under the mutex. One without it could spoil that count. */
+	/* The mutex guards the count of waiters, so a thread that does not own it must not wait. */
 	if (mutex_refuses_unlock(mutex))
 		return EPERM;
 	if (!is_glibcs(cond))

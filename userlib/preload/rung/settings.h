@@ -9,9 +9,8 @@
 
 struct settings {
 	bool loaded;
-	bool own_files;
 	enum rung rung;
-	struct tally *tally; /* NULL without --summary */
+	uint64_t *counters; /* NULL without --summary */
 };
 
 extern struct settings loaded_settings __attribute__((visibility("hidden")));
@@ -23,6 +22,12 @@ static inline const struct settings *settings(void)
 	if (tutex_unlikely(!__atomic_load_n(&loaded_settings.loaded, __ATOMIC_ACQUIRE)))
 		settings_load();
 	return &loaded_settings;
+}
+
+static inline void count(enum counter counter)
+{
+	if (settings()->counters)
+		__atomic_fetch_add(&settings()->counters[counter], 1, __ATOMIC_RELAXED);
 }
 
 #endif /* PRELOAD_SETTINGS_H */
