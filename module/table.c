@@ -26,8 +26,10 @@ int tutex_table_init(void)
 	if (!tutex_table.buckets)
 		return -ENOMEM;
 
-	for (size_t i = 0; i < BIT(tutex_table.bits); i++)
+	for (size_t i = 0; i < BIT(tutex_table.bits); i++) {
 		spin_lock_init(&tutex_table.buckets[i].lock);
+		tutex_table.buckets[i].next_serial = TUTEX_FIRST_SERIAL;
+	}
 	tutex_table.seed = get_random_u64();
 	return 0;
 }

@@ -63,6 +63,9 @@
 #include "sleeper.h"
 #include "word.h"
 
+/* Lower serials are left for waiters that go ahead of the others. */
+#define TUTEX_FIRST_SERIAL 128
+
 struct tutex_bucket {
 	spinlock_t lock; /* guards the fields below, and the waiters on the chain */
 	atomic_t waiters; /* those queued, and those about to be; read without the lock */

@@ -5,12 +5,6 @@
 #include "hooks.h"
 #include "word.h"
 
-/*
- * Set in key.space when TUTEX_SHARED names memory that is not shared after
- * all. As in futex(2), a shared wake never reaches a private waiter.
- */
-#define UNSHARED_MAPPING 1
-
 /* Does @vma map the file's own pages, rather than private copies of them? */
 static bool vma_maps_file_pages(const struct vm_area_struct *vma)
 {
@@ -54,7 +48,7 @@ int tutex_word_get_shared(struct tutex_word *word, enum tutex_access access)
 		word->key.space = (unsigned long)vma->vm_file->f_mapping;
 		word->key.offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + (address - vma->vm_start);
 	} else {
-		word->key.space |= UNSHARED_MAPPING;
+		word->key.space |= TUTEX_UNSHARED_MAPPING;
 	}
 
 	mmap_read_unlock(current->mm);

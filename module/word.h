@@ -19,6 +19,12 @@
 #include "key.h"
 #include "rules.h"
 
+/*
+ * Set in key.space when TUTEX_SHARED names memory that is not shared after
+ * all. As in futex(2), a shared wake never reaches a private waiter.
+ */
+#define TUTEX_UNSHARED_MAPPING 1
+
 struct tutex_word {
 	struct tutex_key key;
 	void __user *address;

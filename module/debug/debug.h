@@ -5,6 +5,9 @@
 #include "key.h"
 #include "sleeper.h"
 
+/* Set in a key.space that is not a pointer, but the number that Linux has given to a file. */
+#define TUTEX_NUMBERED_FILE 2
+
 /* alias.c */
 u64 tutex_space_alias(const struct tutex_key *key);
 u32 tutex_bucket_alias(u32 bucket);

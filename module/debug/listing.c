@@ -46,7 +46,7 @@ static bool add_waiter(struct tutex_listing *listing, const struct tutex_sleeper
 	*waiter = (struct tutex_listed_waiter){
 		.address = (unsigned long)word->address,
 		.waited = jiffies - sleeper->since,
-		.in_file = word->file,
+		.in_file = word->file || (word->key.space & TUTEX_NUMBERED_FILE),
 		.watch = !sleeper->task,
 	};
 	identify(waiter, sleeper);

@@ -16,6 +16,13 @@ int tutex_op_wake_op(const struct tutex_wake_op_args *args);
 int tutex_watch_arm(struct tutex_watch *watch, const struct tutex_wait_args *args);
 int tutex_watch_disarm(struct tutex_watch *watch);
 
+int tutex_requeue_words(const struct tutex_word *from, const struct tutex_word *to,
+			const struct tutex_requeue_args *args);
+
+/* rank.c. A @rank is below TUTEX_FIRST_SERIAL. */
+int tutex_table_add_ranked(struct tutex_waiter *waiter, unsigned int rank);
+void tutex_table_promote(struct tutex_waiter *waiter, unsigned int rank);
+
 /* The sleep of a wait-any, on @n > 0 waiters from tutex_waiter_get(). Returns an index. */
 int tutex_wait_on_any(struct tutex_waiter *waiters, u32 n, const struct tutex_deadline *deadline,
 		      u32 flags);
@@ -26,6 +33,25 @@ static inline void tutex_word_keep(struct tutex_word *word)
 	if (!word->file) {
 		word->mm = current->mm;
 		mmgrab(word->mm);
+	}
+}
+
+/* The test of a wake-op. */
+static inline bool tutex_condition_holds(unsigned int cmp, s32 old, s32 comparand)
+{
+	switch (cmp) {
+	case TUTEX_CMP_NE:
+		return old != comparand;
+	case TUTEX_CMP_LT:
+		return old < comparand;
+	case TUTEX_CMP_LE:
+		return old <= comparand;
+	case TUTEX_CMP_GT:
+		return old > comparand;
+	case TUTEX_CMP_GE:
+		return old >= comparand;
+	default:
+		return old == comparand;
 	}
 }
 

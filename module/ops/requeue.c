@@ -29,9 +29,13 @@ static int move_waiters(struct tutex_walk *walk, int count, const struct tutex_w
 	while (moved < count && (waiter = tutex_walk_next(walk))) {
 		/* A waiter that is moved to its own key keeps its place. */
 		if (!tutex_key_equal(&waiter->word.key, &to->key)) {
+			u64 serial = waiter->serial;
+
 			tutex_report_requeue(waiter->sleeper, &waiter->word.key, &to->key);
 			retarget(&waiter->word, to);
 			tutex_table_move(waiter, &to->key, walk->other);
+			if (serial < TUTEX_FIRST_SERIAL)
+				tutex_table_promote(waiter, serial);
 		}
 		tutex_count(TUTEX_STAT_REQUEUED);
 		moved++;
@@ -80,6 +84,19 @@ static int try_requeue(const struct tutex_word *from, const struct tutex_word *t
 	return err ?: woken + moved;
 }
 
+/* Requeue between words whose keys are known. The addresses in @args are ignored. */
+int tutex_requeue_words(const struct tutex_word *from, const struct tutex_word *to,
+			const struct tutex_requeue_args *args)
+{
+	int ret;
+
+	tutex_count(TUTEX_STAT_REQUEUES);
+	do {
+		ret = try_requeue(from, to, args);
+	} while (tutex_word_retry(from, TUTEX_READ, &ret));
+	return ret;
+}
+
 int tutex_op_requeue(const struct tutex_requeue_args *args)
 {
 	struct tutex_word from, to;
@@ -95,11 +112,7 @@ int tutex_op_requeue(const struct tutex_requeue_args *args)
 	if (ret)
 		goto put_from;
 
-	tutex_count(TUTEX_STAT_REQUEUES);
-	do {
-		ret = try_requeue(&from, &to, args);
-	} while (tutex_word_retry(&from, TUTEX_READ, &ret));
-
+	ret = tutex_requeue_words(&from, &to, args);
 	tutex_word_put(&to);
 put_from:
 	tutex_word_put(&from);

@@ -20,24 +20,6 @@ static u32 new_value(const struct tutex_operation *operation, u32 old)
 	}
 }
 
-static bool condition_holds(const struct tutex_operation *operation, s32 old)
-{
-	switch (operation->cmp) {
-	case TUTEX_CMP_NE:
-		return old != operation->comparand;
-	case TUTEX_CMP_LT:
-		return old < operation->comparand;
-	case TUTEX_CMP_LE:
-		return old <= operation->comparand;
-	case TUTEX_CMP_GT:
-		return old > operation->comparand;
-	case TUTEX_CMP_GE:
-		return old >= operation->comparand;
-	default:
-		return old == operation->comparand;
-	}
-}
-
 static int claim_on(const struct tutex_word *word, struct tutex_bucket *bucket,
 		    struct tutex_bucket *other, int count, struct list_head *claimed)
 {
@@ -67,7 +49,7 @@ static int try_wake_op(const struct tutex_word *word, const struct tutex_word *o
 		err = tutex_word_cas(op_word, old, new_value(&args->operation, old));
 	if (!err) {
 		woken = claim_on(word, bucket, op_bucket, args->count, &claimed);
-		if (condition_holds(&args->operation, old))
+		if (tutex_condition_holds(args->operation.cmp, old, args->operation.comparand))
 			woken += claim_on(op_word, op_bucket, bucket, args->op_count, &claimed);
 	}
 	tutex_unlock_and_unpark(bucket, op_bucket, &claimed, woken, TUTEX_ANY_CPU);

@@ -22,7 +22,6 @@ FOR_TESTS(tutex_race_hook);
 FOR_TESTS(tutex_sema_waiters);
 FOR_TESTS(tutex_sleeper_give_up);
 FOR_TESTS(tutex_table);
-FOR_TESTS(tutex_table_add);
 FOR_TESTS(tutex_table_move);
 FOR_TESTS(tutex_table_remove);
 FOR_TESTS(tutex_table_waiters);

@@ -4,12 +4,23 @@
 
 # Prints the folder that holds those parts, and the archive as "archive".
 kernel_source() {
-	cached "$CACHE/source" fetch_source
+	cached "$CACHE/source" fetch_source "$DEFAULT_SERIES"
 	echo "$CACHE/source"
 }
 
+# The same for the kernel called "newest".
+newest_source() {
+	local series
+
+	series=$(kernel_release "$(newest_kernel "$HOST_ARCH")" | grep -o '^[0-9]*\.[0-9]*')
+	[[ -d $CACHE/source-$series ]] || use_debian stable-backports
+	cached "$CACHE/source-$series" fetch_source "$series"
+	echo "$CACHE/source-$series"
+}
+
+# fetch_source SERIES
 fetch_source() {
-	local package=linux-source-$DEFAULT_SERIES
+	local package=linux-source-$1
 
 	apt_refresh "$HOST_ARCH"
 	apt_has "$HOST_ARCH" "$package" ||

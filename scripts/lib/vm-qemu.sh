@@ -37,6 +37,8 @@ add_machine() {
 		# The default, "pc", routes interrupts with ACPI code that takes seconds under KASAN.
 		qemu+=(-machine 'q35,sata=off,smbus=off,smm=off,usb=off')
 		parameters+=(console=ttyS0 no_timer_check)
+		# The takeover calls kernel functions that branch tracking would not allow it to.
+		parameters+=(ibt=off)
 		# An emulated TSC is steady, but fails the kernel's checks on a busy host. Its
 		# replacement would make reading the clock a system call.
 		[[ $2 == kvm ]] || parameters+=(tsc=reliable)

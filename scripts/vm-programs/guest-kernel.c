@@ -44,13 +44,24 @@ static const char *read_text(const char *folder, const char *name)
 	return text;
 }
 
-void load_module(const char *path)
+void load_module(const char *path, const char *parameters)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-	if (fd < 0 || syscall(SYS_finit_module, fd, "", 0))
+	if (fd < 0 || syscall(SYS_finit_module, fd, parameters, 0))
 		fail("insmod %s: %m", path);
 	close(fd);
+}
+
+void load_tutex(const struct job *job)
+{
+	load_module(job->module, "");
+	if (job->takeover)
+		load_module(job->takeover_module, job->takeover);
+
+	/* By this link, "tutex run" knows that it is in a guest and may load that module. */
+	if (symlink(job->takeover_module, "/dev/tutex-takeover.ko"))
+		fail("cannot link the takeover's module in /dev: %m");
 }
 
 void start_cpus(void)

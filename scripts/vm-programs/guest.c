@@ -69,7 +69,7 @@ static void load_drivers(void)
 	if (glob("/drivers/*", 0, NULL, &drivers))
 		return;
 	for (size_t i = 0; i < drivers.gl_pathc; i++)
-		load_module(drivers.gl_pathv[i]);
+		load_module(drivers.gl_pathv[i], "");
 	globfree(&drivers);
 }
 
@@ -120,6 +120,8 @@ int main(void)
 	job.environment = read_strings("/job/environment");
 	job.directory = read_strings("/job/directory")[0];
 	job.module = read_strings("/job/module")[0];
+	job.takeover_module = read_strings("/job/takeover_module")[0];
+	job.takeover = read_strings("/job/takeover")[0];
 	job.caching = read_strings("/job/caching")[0];
 	job.output = read_strings("/job/output")[0];
 
@@ -134,7 +136,7 @@ int main(void)
 
 	if (!send_frame(channel, FRAME_BOOTED, NULL, 0) || !receive_frame(channel, &start))
 		fail("lost the channel to the host");
-	load_module(job.module);
+	load_tutex(&job);
 	status = run_command(&job, &start.streams);
 	check_kernel_health();
 	send_result(FRAME_EXITED, &status, sizeof(status));

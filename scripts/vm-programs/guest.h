@@ -11,6 +11,8 @@ struct job {
 	char **environment;
 	const char *directory;
 	const char *module;
+	const char *takeover_module;
+	const char *takeover; /* That module's parameters, or NULL to leave it unloaded. */
 	const char *caching; /* 9p's cache mode for the host's files. */
 	const char *output; /* The writable host folder, or NULL. */
 };
@@ -28,7 +30,8 @@ void enter_host_files(const struct job *job);
 int run_command(const struct job *job, const struct streams *streams);
 
 /* guest-kernel.c */
-void load_module(const char *path);
+void load_module(const char *path, const char *parameters);
+void load_tutex(const struct job *job);
 void start_cpus(void);
 void log_verbosely(void);
 void log_threads(void);

@@ -4,6 +4,7 @@
 #define SCENARIOS_REQUEUE_H
 
 #include "futex.h"
+#include "ops/rank.c"
 #include "ops/requeue.c"
 
 /* *@from must hold 1. Wake up to @wake_count of its waiters and move the rest. True if any moved. */
