@@ -2,6 +2,8 @@
 /* As futex.c, while a thread sets the fibers' scheduler hook at any moment. */
 #include <tutex.h>
 
+#define CHECK_THREADS 2
+
 void tutex_routing_start(void);
 
 struct lock {
