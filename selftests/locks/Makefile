@@ -20,7 +20,7 @@ RUN_ON.release := native $(GUESTS)
 include ../suite.mk
 
 $(OUTPUT)/mutex_races: LDFLAGS += -Wl,--wrap=tutex_task_acquire
-$(OUTPUT)/killed: LDFLAGS += -Wl,--wrap=tutex_call
+$(OUTPUT)/killed: LDFLAGS += -Wl,--wrap=tutex_syscall
 $(OUTPUT)/owner_preempted: LDFLAGS += -Wl,--wrap=tutex_task_wake,--wrap=tutex_pause_for
 # Or the child would be stepped through the dynamic linker.
 $(OUTPUT)/release: LDFLAGS += -Wl,-z,now

@@ -3,19 +3,23 @@
  * A process that waits for a shared lock is killed, and the other waiters must
  * go on. The linker lets the test kill it at the worst time: just after a wakeup.
  */
+#include <linux/futex.h>
+
+#include "../../userlib/backend/syscall.h"
 #include "barging.h"
 #include "each_kind.h"
 
-int __real_tutex_call(unsigned int command, void *args);
-int __wrap_tutex_call(unsigned int command, void *args);
+typeof(tutex_syscall) __real_tutex_syscall, __wrap_tutex_syscall;
 
 static bool die_when_woken;
 
-int __wrap_tutex_call(unsigned int command, void *args)
+long __wrap_tutex_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-	int ret = __real_tutex_call(command, args);
+	long ret = __real_tutex_syscall(number, a, b, c, d, e, f);
+	bool waited = number == SYS_ioctl ? b == TUTEX_IOC_WAIT :
+					    number == SYS_futex && b == FUTEX_WAIT_BITSET;
 
-	if (die_when_woken && command == TUTEX_IOC_WAIT && !ret)
+	if (die_when_woken && waited && !ret)
 		raise(SIGKILL);
 	return ret;
 }

@@ -215,9 +215,37 @@ static int wake_op(const struct tutex_wake_op_args *args)
 		     (long)FUTEX_OP(op, operand, args->operation.cmp, args->operation.comparand));
 }
 
+/* Semaphores. Other processes cannot see our table, so they wait on the word itself. */
+
 static int acquire(const struct tutex_acquire_args *args)
 {
-	return tutex_table_acquire(&(struct tutex_table_waiter){ 0 }, args);
+	const struct tutex_wait_args wait = { args->word, 0, args->deadline, TUTEX_BITSET_ANY,
+					      args->flags };
+
+	if (!(args->flags & TUTEX_SHARED))
+		return tutex_table_acquire(&(struct tutex_table_waiter){ 0 }, args);
+
+	while (!tutex_take_unit(args->word)) {
+		int err = wait_on_word(&wait);
+
+		if (err && err != -EAGAIN)
+			return err;
+	}
+	return 0;
+}
+
+static int release(const struct tutex_word_args *args)
+{
+	int woken;
+
+	if (!(args->flags & TUTEX_SHARED))
+		return tutex_table_release(args);
+	if (!(args->flags & TUTEX_POSTED) && !tutex_add_unit(args->word))
+		return -EOVERFLOW;
+
+	/* Wake all, because a process can be killed before it takes the unit. Only one will get it. */
+	woken = wake_word(args->word, TUTEX_WAKE_ALL, TUTEX_BITSET_ANY, TUTEX_SHARED);
+	return woken > 1 ? 1 : woken;
 }
 
 int tutex_linux_call(unsigned int command, void *args)
@@ -231,7 +259,7 @@ int tutex_linux_call(unsigned int command, void *args)
 		.swap = swap,
 		.requeue = requeue,
 		.acquire = acquire,
-		.release = tutex_table_release,
+		.release = release,
 		.waiters = count_waiters,
 	};
 

@@ -32,7 +32,7 @@ bool tutex_take_unit(__u64 word)
 	return false;
 }
 
-static bool add_unit(__u64 word)
+bool tutex_add_unit(__u64 word)
 {
 	uint32_t units = tutex_peek(units_at(word));
 
@@ -62,14 +62,6 @@ static void dequeue(struct tutex_sema_root *root, struct tutex_table_waiter *wai
 
 /* Release */
 
-/* Wake all, because a process can be killed before it takes the unit. Only one will get it. */
-static int wake_shared(__u64 word)
-{
-	int woken = tutex_thread_wake(units_at(word), TUTEX_WAKE_ALL, TUTEX_SHARED);
-
-	return woken > 1 ? 1 : woken;
-}
-
 static void wake(struct tutex_table_waiter *waiter, enum tutex_grant grant)
 {
 	typeof(waiter->unpark) unpark = waiter->unpark;
@@ -79,7 +71,7 @@ static void wake(struct tutex_table_waiter *waiter, enum tutex_grant grant)
 	if (unpark)
 		unpark(waiter, grant == TUTEX_TICKET);
 	else
-		tutex_thread_wake(&waiter->grant, 1, 0);
+		tutex_thread_wake(&waiter->grant);
 }
 
 /* False if nobody waits. */
@@ -106,13 +98,11 @@ static bool wake_first(__u64 word, enum tutex_grant grant)
 
 int tutex_table_release(const struct tutex_word_args *args)
 {
-	bool shared = args->flags & TUTEX_SHARED;
-
-	if ((args->flags & TUTEX_HANDOFF) && !shared && wake_first(args->word, TUTEX_TICKET))
+	if ((args->flags & TUTEX_HANDOFF) && wake_first(args->word, TUTEX_TICKET))
 		return 1;
-	if (!(args->flags & TUTEX_POSTED) && !add_unit(args->word))
+	if (!(args->flags & TUTEX_POSTED) && !tutex_add_unit(args->word))
 		return -EOVERFLOW;
-	return shared ? wake_shared(args->word) : wake_first(args->word, TUTEX_CHANCE);
+	return wake_first(args->word, TUTEX_CHANCE);
 }
 
 /* Acquire */
@@ -186,21 +176,8 @@ static int wait_for_grant(struct tutex_table_waiter *waiter, const struct tutex_
 	return 0;
 }
 
-/* Other processes cannot see this table, so they queue on the word itself: no lifo, no tickets. */
-static int acquire_shared(const struct tutex_acquire_args *args)
-{
-	int err = 0;
-
-	while (!err && !tutex_take_unit(args->word))
-		err = tutex_thread_wait(units_at(args->word), 0, args);
-	return err;
-}
-
 int tutex_table_acquire(struct tutex_table_waiter *waiter, const struct tutex_acquire_args *args)
 {
-	if (args->flags & TUTEX_SHARED)
-		return acquire_shared(args);
-
 	/* A waiter that was woken but lost the unit to another queues again at the front. */
 	for (bool lifo = args->flags & TUTEX_LIFO;; lifo = true) {
 		int err;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * The semaphore table in user space. The contracts are those of the module's
- * ioctls, except that the arguments must be valid and the word writable.
+ * ioctls, except that the arguments must be valid, and the word private and writable.
  */
 #ifndef TUTEX_SEMA_TABLE_H
 #define TUTEX_SEMA_TABLE_H
@@ -50,10 +50,11 @@ void tutex_table_wake(__u64 word, int count);
 /* Take @waiter out of its queue. False if a release has done so first. */
 bool tutex_table_withdraw(struct tutex_table_waiter *waiter);
 
-/* Take a unit if there is one, without the table. */
+/* These do not use the table. They fail if there is no unit, or no room for one. */
 bool tutex_take_unit(__u64 word);
+bool tutex_add_unit(__u64 word);
 
-/* How many wait on a private word. */
+/* How many wait on @word. */
 int tutex_table_waiters(__u64 word);
 
 #endif /* TUTEX_SEMA_TABLE_H */

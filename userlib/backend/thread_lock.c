@@ -30,9 +30,7 @@ int tutex_thread_wait(const uint32_t *word, uint32_t expected,
 	return err == -EAGAIN ? 0 : err;
 }
 
-int tutex_thread_wake(const uint32_t *word, int count, unsigned int flags)
+void tutex_thread_wake(const uint32_t *word)
 {
-	struct tutex_wake_args wake = { (uintptr_t)word, count, TUTEX_BITSET_ANY, flags, 0 };
-
-	return tutex_call(TUTEX_IOC_WAKE, &wake);
+	tutex_call(TUTEX_IOC_WAKE_ONE, (void *)word);
 }

@@ -24,10 +24,10 @@ extern __thread bool tutex_must_block_thread __attribute__((tls_model("initial-e
 
 void tutex_thread_lock_slow(tutex_thread_lock_t *lock);
 
-/* One wait or one wake in the backend. The wait takes the deadline and sharing of @args. */
+/* One wait or one wake in the backend. The wait takes the deadline of @args. */
 int tutex_thread_wait(const uint32_t *word, uint32_t expected,
 		      const struct tutex_acquire_args *args);
-int tutex_thread_wake(const uint32_t *word, int count, unsigned int flags);
+void tutex_thread_wake(const uint32_t *word);
 
 static inline void tutex_thread_lock(tutex_thread_lock_t *lock)
 {
@@ -39,7 +39,7 @@ static inline void tutex_thread_unlock(tutex_thread_lock_t *lock)
 {
 	if (__atomic_exchange_n(&lock->futex.state, TUTEX_FUTEX_FREE, __ATOMIC_RELEASE) ==
 	    TUTEX_FUTEX_CONTENDED)
-		tutex_thread_wake(&lock->futex.state, 1, 0);
+		tutex_thread_wake(&lock->futex.state);
 }
 
 #endif /* TUTEX_THREAD_LOCK_H */

@@ -5,7 +5,7 @@
  * A process can be killed at any step of a wait, so no waiter may depend on
  * another. They all sleep on the state word, and an unlock wakes them all.
  * WAITERS is only 0 or 1, and WOKEN is not used. Any starving waiter may accept
- * a handoff. If the one that asked for it is dead, the next one soon starves too.
+ * a handoff. If nobody does, the one that asked is dead, and another takes it.
  */
 #include <errno.h>
 
@@ -50,9 +50,8 @@ int tutex_shared_mutex_lock(tutex_mutex_t *mutex, const struct timespec *deadlin
 			if (!(seen & starving) || cancel_request(mutex, seen, flags))
 				return err;
 		} else if (seen & HANDED) {
-			struct timespec soon = tutex_deadline_in(STARVATION_NS);
-
-			if (tutex_task_wait(&mutex->half.state, seen, &soon, TUTEX_SHARED))
+			if (tutex_cas(&mutex->both, &seen, waiting, __ATOMIC_RELAXED) &&
+			    tutex_wait_for_process(&mutex->half.state, waiting, deadline, flags))
 				starving = STARVING;
 		} else if (((seen & STARVING) || !tutex_backoff_spin(&backoff)) &&
 			   tutex_cas(&mutex->both, &seen, waiting, __ATOMIC_RELAXED)) {

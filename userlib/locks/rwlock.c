@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <tutex/locks/rwlock.h>
 
-#include "../backend/clock.h"
 #include "../wait/wait.h"
 #include "backoff.h"
 
@@ -18,9 +17,6 @@
 #define CLAIMED TUTEX_RWLOCK_CLAIMED
 #define SLEEPERS TUTEX_RWLOCK_SLEEPERS
 #define READERS TUTEX_RWLOCK_READERS
-
-/* A claim on a free lock that is not used in this time may belong to a dead process. */
-#define CLAIM_NS 1000000
 
 /* Reading or writing. */
 struct side {
@@ -93,12 +89,10 @@ static int claim_shared(tutex_rwlock_t *lock, const struct timespec *deadline, u
 	uint32_t seen;
 
 	while ((seen = __atomic_fetch_or(&lock->state, CLAIMED, __ATOMIC_RELAXED)) & CLAIMED) {
-		struct timespec soon = tutex_deadline_in(CLAIM_NS);
-
 		if (!tutex_cas(&lock->state, &seen, seen | SLEEPERS, __ATOMIC_RELAXED))
 			continue;
 		if (!(seen & (WRITER | READERS))) {
-			if (tutex_task_wait(&lock->state, seen | SLEEPERS, &soon, TUTEX_SHARED))
+			if (tutex_wait_for_process(&lock->state, seen | SLEEPERS, deadline, flags))
 				break;
 		} else if (tutex_task_wait(&lock->state, seen | SLEEPERS, deadline, flags)) {
 			return give_up(lock, 0, flags, -ETIMEDOUT);

@@ -9,6 +9,9 @@
 
 #define OTHER_BACKEND 0x80000000U
 
+/* A process that has been woken, and does not run for this long, is probably dead. */
+#define PRESUMED_DEAD_SEC 1
+
 static void __attribute__((noreturn)) die_of_other_backend(void)
 {
 	tutex_die(
@@ -30,6 +33,18 @@ unsigned int tutex_shared_wait_flags(uint32_t sharing)
 	if (tutex_shared_wake_flags(sharing) == OTHER_BACKEND)
 		die_of_other_backend();
 	return TUTEX_SHARED;
+}
+
+int tutex_wait_for_process(const uint32_t *word, uint32_t expected, const struct timespec *deadline,
+			   unsigned int flags)
+{
+	struct timespec limit;
+
+	clock_gettime(flags & TUTEX_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC, &limit);
+	limit.tv_sec += PRESUMED_DEAD_SEC;
+	return tutex_task_wait(word, expected,
+			       deadline && deadline->tv_sec <= limit.tv_sec ? deadline : &limit,
+			       flags);
 }
 
 /* On the wrong backend, wake the waiters on theirs before the abort, so that they do not hang. */

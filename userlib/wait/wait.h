@@ -43,6 +43,13 @@ unsigned int tutex_shared_wake_flags(uint32_t sharing);
 #define tutex_wake_flags(sharing) ((sharing) & ~TUTEX_SEEN ? tutex_shared_wake_flags(sharing) : 0)
 
 /*
+ * tutex_task_wait() on a shared word that another process is about to change. It
+ * times out early, because that process may have been killed.
+ */
+int tutex_wait_for_process(const uint32_t *word, uint32_t expected, const struct timespec *deadline,
+			   unsigned int flags);
+
+/*
  * For the condition variable: move the threads that wait on the private word
  * @from to @to, where tutex_wake() finds them. Returns how many. Other tasks
  * are woken instead.
