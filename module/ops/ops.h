@@ -37,7 +37,7 @@ static inline void tutex_word_keep(struct tutex_word *word)
 }
 
 /* The test of a wake-op. */
-static inline bool tutex_condition_holds(unsigned int cmp, s32 old, s32 comparand)
+static inline bool tutex_condition_holds(unsigned int cmp, int old, int comparand)
 {
 	switch (cmp) {
 	case TUTEX_CMP_NE:
