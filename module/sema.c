@@ -24,7 +24,7 @@ void tutex_sema_init(void)
 		spin_lock_init(&tutex_sema_table.roots[i].lock);
 }
 
-/* -EAGAIN if there is none. */
+/* Take one unit, or return -EAGAIN if the word is 0. */
 static int take_unit(const struct tutex_word *word)
 {
 	u64 units;

@@ -12,7 +12,7 @@ int tutex_claim_waiters(struct tutex_walk *walk, int count, u32 bitset, struct l
 	while (woken < count && (waiter = tutex_walk_next(walk))) {
 		struct tutex_sleeper *sleeper = waiter->sleeper;
 
-		/* The waker may be queued too, and must not wake itself. */
+		/* A swap queues its caller before it wakes another, and must not wake itself. */
 		if (!(waiter->bitset & bitset) || sleeper->task == current)
 			continue;
 		if (!tutex_sleeper_claim(sleeper, waiter->index))
@@ -99,7 +99,7 @@ int tutex_op_wake(const struct tutex_wake_args *args)
 	return ret;
 }
 
-/* The commonest wake, which an unlock makes: one waiter, on a private 32-bit word. */
+/* The short form of the commonest wake: one waiter, on a private 32-bit word. */
 int tutex_op_wake_one(u64 address)
 {
 	int err = tutex_check_address(address, 0);

@@ -11,16 +11,18 @@
 
 typeof(tutex_syscall) __real_tutex_syscall, __wrap_tutex_syscall;
 
-static bool die_when_woken;
+static bool die_when_woken, die_after_timeout;
 
 long __wrap_tutex_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-	long ret = __real_tutex_syscall(number, a, b, c, d, e, f);
+	static bool timed_out;
+	long ret = timed_out ? raise(SIGKILL) : __real_tutex_syscall(number, a, b, c, d, e, f);
 	bool waited = number == SYS_ioctl ? b == TUTEX_IOC_WAIT :
 					    number == SYS_futex && b == FUTEX_WAIT_BITSET;
 
 	if (die_when_woken && waited && !ret)
 		raise(SIGKILL);
+	timed_out = die_after_timeout && ret == -ETIMEDOUT;
 	return ret;
 }
 
@@ -65,6 +67,26 @@ TEST_F(each, the_first_waiter_dies_in_its_sleep)
 	variant->kind->unlock(lock);
 	EXPECT_EQ(0, child_finish(other));
 	EXPECT_TRUE(variant->kind->trylock(lock));
+}
+
+static long time_out_and_die(void *argument)
+{
+	struct lock *lock = argument;
+
+	die_after_timeout = true;
+	return lock->kind->timedlock(lock, LONG_AGO, 0) != -ETIMEDOUT;
+}
+
+/* It is killed at its next system call, if it makes one. */
+TEST_F(each, a_waiter_dies_as_it_gives_up)
+{
+	struct lock *lock = lock_new_held(variant->kind, TUTEX_SHARED);
+	pid_t other = child_start(take_one_turn, lock);
+
+	ASSERT_TRUE(await_sleepers(lock, 1));
+	EXPECT_GE(0, child_finish(child_start(time_out_and_die, lock)));
+	variant->kind->unlock(lock);
+	EXPECT_EQ(0, child_finish(other));
 }
 
 TEST(a_starving_waiter_dies_before_its_handoff)

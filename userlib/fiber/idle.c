@@ -135,10 +135,12 @@ static bool sleep_for(uint32_t state, uint64_t ns)
 		uint64_t end = due < until ? due : until;
 		struct timespec deadline = { .tv_sec = (time_t)(end / NS_PER_SEC),
 					     .tv_nsec = (long)(end % NS_PER_SEC) };
+		int err;
 
-		undisturbed = tutex_wait(&idle.searcher, state, end == NEVER ? NULL : &deadline,
-					 0) == -ETIMEDOUT &&
-			      end == until;
+		do {
+			err = tutex_wait(&idle.searcher, state, end == NEVER ? NULL : &deadline, 0);
+		} while (err == -EINTR);
+		undisturbed = err == -ETIMEDOUT && end == until;
 	}
 	__atomic_store_n(&idle.searcher, AWAKE, __ATOMIC_RELAXED);
 	return undisturbed;

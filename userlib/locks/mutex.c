@@ -13,7 +13,9 @@
  *
  * Handoff. An unlock that sees STARVING does not free the mutex. It sets HANDED,
  * and gives its unit directly to the first waiter. LOCKED stays set, so nobody
- * can barge. The waiter clears both marks and owns the mutex.
+ * can barge. Whoever acquires that unit owns the mutex: normally the starving
+ * waiter, which then clears HANDED and STARVING. If it was not queued yet and
+ * another gets the unit, STARVING stays set, and the next unlock hands off again.
  *
  *            lock               unlock, with a waiter
  *     free --------> LOCKED ---------------------------> WOKEN
@@ -113,7 +115,10 @@ static bool wait_for_unit(const struct locker *me, const struct timespec *deadli
 		if (leave_waiters(me))
 			return false;
 
-		/* Wait for that unit, but briefly: a new waiter may take it, and then we can leave. */
+		/*
+		 * Wait for that unit, but briefly. If a new waiter takes it, that
+		 * one's count stays in WAITERS, and we can take it off instead.
+		 */
 		soon = tutex_deadline_in(RETRY_NS);
 		deadline = &soon;
 		flags = TUTEX_LIFO;
@@ -131,7 +136,7 @@ static bool accept_handoff(const struct locker *me)
 	return true;
 }
 
-/* Time counts from the first wake. From the first sleep, a long queue would make all starve. */
+/* Time counts from the first wake. If it counted from the first sleep, a long queue would starve. */
 static void note_woken(struct locker *me)
 {
 	uint64_t now = tutex_now_ns();

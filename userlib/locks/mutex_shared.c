@@ -14,20 +14,9 @@
 #include "backoff.h"
 #include "mutex_state.h"
 
-#define WAITER_BITS (ONE(WAITERS) | STARVING)
-
 void tutex_mutex_init_shared(tutex_mutex_t *mutex)
 {
 	mutex->both = tutex_sharing() * ONE(SHARING);
-}
-
-/* A handoff to nobody would leave the mutex locked. Other waiters wake, and set their bits again. */
-static bool cancel_request(tutex_mutex_t *mutex, uint64_t seen, unsigned int flags)
-{
-	if (!tutex_cas(&mutex->both, &seen, seen & ~WAITER_BITS, __ATOMIC_RELAXED))
-		return false;
-	tutex_task_wake(&mutex->half.state, TUTEX_WAKE_ALL, flags & TUTEX_SHARED);
-	return true;
 }
 
 int tutex_shared_mutex_lock(tutex_mutex_t *mutex, const struct timespec *deadline,
@@ -47,7 +36,8 @@ int tutex_shared_mutex_lock(tutex_mutex_t *mutex, const struct timespec *deadlin
 				      __ATOMIC_ACQUIRE))
 				return 0;
 		} else if (err) {
-			if (!(seen & starving) || cancel_request(mutex, seen, flags))
+			/* A handoff to nobody would leave the mutex locked, so cancel our request. */
+			if (tutex_cas(&mutex->both, &seen, seen & ~starving, __ATOMIC_RELAXED))
 				return err;
 		} else if (seen & HANDED) {
 			if (tutex_cas(&mutex->both, &seen, waiting, __ATOMIC_RELAXED) &&
@@ -71,7 +61,7 @@ void tutex_shared_mutex_unlock(tutex_mutex_t *mutex)
 	do {
 		if ((seen & (LOCKED | HANDED)) != LOCKED)
 			tutex_die("unlock of a mutex that is not locked");
-		next = (seen & STARVING ? seen | HANDED : seen - LOCKED) & ~WAITER_BITS;
+		next = (seen & STARVING ? seen | HANDED : seen - LOCKED) & ~(WAITERS | STARVING);
 	} while (!tutex_cas(&mutex->both, &seen, next, __ATOMIC_RELEASE));
 
 	if (seen & WAITERS)

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <tutex/locks/rwlock.h>
 
+#include "../backend/clock.h"
 #include "../wait/wait.h"
 #include "backoff.h"
 
@@ -46,10 +47,15 @@ static void wake_all(tutex_rwlock_t *lock, unsigned int sharing_flags)
 
 /* Locking */
 
-/* Others may have set SLEEPERS too. Wake them, and they will set it again. */
+/*
+ * Others may have set SLEEPERS too: wake them, and they will set it again. On a
+ * shared lock it stays set, because we could be killed before that wake.
+ */
 static int give_up(tutex_rwlock_t *lock, uint32_t claim, unsigned int flags, int err)
 {
-	if (__atomic_fetch_and(&lock->state, ~(claim | SLEEPERS), __ATOMIC_RELAXED) & SLEEPERS)
+	uint32_t clear = flags & TUTEX_SHARED ? claim : claim | SLEEPERS;
+
+	if (__atomic_fetch_and(&lock->state, ~clear, __ATOMIC_RELAXED) & SLEEPERS)
 		wake_all(lock, flags & TUTEX_SHARED);
 	return err;
 }
@@ -67,10 +73,11 @@ static int enter(tutex_rwlock_t *lock, const struct side *side, uint32_t claim,
 		uint32_t seen = tutex_peek(&lock->state);
 
 		if (seen & side->excluded_by) {
+			uint32_t sleeping = seen | SLEEPERS | claim;
+
 			if (!tutex_backoff_spin(&backoff) &&
-			    tutex_cas(&lock->state, &seen, seen | SLEEPERS, __ATOMIC_RELAXED))
-				err = tutex_task_wait(&lock->state, seen | SLEEPERS, deadline,
-						      flags);
+			    tutex_cas(&lock->state, &seen, sleeping, __ATOMIC_RELAXED))
+				err = tutex_task_wait(&lock->state, sleeping, deadline, flags);
 		} else if (seen & TUTEX_RWLOCK_FULL) {
 			err = -EAGAIN;
 		} else if (tutex_cas(&lock->state, &seen, (seen & ~own_bits) + side->adds,
@@ -89,14 +96,12 @@ static int claim_shared(tutex_rwlock_t *lock, const struct timespec *deadline, u
 	uint32_t seen;
 
 	while ((seen = __atomic_fetch_or(&lock->state, CLAIMED, __ATOMIC_RELAXED)) & CLAIMED) {
-		if (!tutex_cas(&lock->state, &seen, seen | SLEEPERS, __ATOMIC_RELAXED))
+		if (!tutex_cas(&lock->state, &seen, seen | SLEEPERS, __ATOMIC_RELAXED) ||
+		    !tutex_wait_for_process(&lock->state, seen | SLEEPERS, deadline, flags))
 			continue;
-		if (!(seen & (WRITER | READERS))) {
-			if (tutex_wait_for_process(&lock->state, seen | SLEEPERS, deadline, flags))
-				break;
-		} else if (tutex_task_wait(&lock->state, seen | SLEEPERS, deadline, flags)) {
-			return give_up(lock, 0, flags, -ETIMEDOUT);
-		}
+		if ((seen & (WRITER | READERS)) && tutex_deadline_passed(deadline, flags))
+			return -ETIMEDOUT;
+		break;
 	}
 	return 0;
 }

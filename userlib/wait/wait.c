@@ -76,7 +76,7 @@ int tutex_task_wake(const void *word, int count, unsigned int flags)
 		return tutex_shared_wake(&args, flags);
 	if (!tutex_scheduler())
 		tutex_call(TUTEX_IOC_WAKE, &args);
-	if (tutex_scheduler())
+	if (tutex_scheduler()) /* not "else": it may have been set during that call */
 		tutex_scheduler()->call(TUTEX_IOC_WAKE, &args);
 	return 0;
 }
@@ -108,7 +108,7 @@ int tutex_task_release(uint32_t *units, unsigned int flags)
 			woken = tutex_call(TUTEX_IOC_RELEASE, &args);
 			args.flags = TUTEX_POSTED;
 		}
-		if (!woken && tutex_scheduler())
+		if (!woken && tutex_scheduler()) /* not "else", as above */
 			woken = tutex_scheduler()->call(TUTEX_IOC_RELEASE, &args);
 	}
 	/* After TUTEX_POSTED the memory may be gone, and that is not an error. */

@@ -2,8 +2,8 @@
 /**
  * DOC: The futex lock
  *
- * The three-state lock from Ulrich Drepper's "Futexes Are Tricky". It fixes the
- * spinlock by sleeping in the kernel. The third state tells an unlock whether
+ * The three-state lock from Ulrich Drepper's "Futexes Are Tricky". Unlike a
+ * spinlock, it sleeps in the kernel. The third state tells an unlock whether
  * anyone may be asleep, so without contention neither side enters the kernel.
  * Its fault: even the shortest wait pays for a sleep.
  */

@@ -88,7 +88,7 @@ static inline bool tutex_mutex_needs_wake(uint64_t state)
  */
 static inline void tutex_mutex_unlock(tutex_mutex_t *mutex)
 {
-	/* Expect an owner. If there is none, the swap fails and the slow path reports it. */
+	/* Assume that it is locked. If not, the swap fails and the slow path reports that. */
 	uint64_t seen = (tutex_peek(&mutex->both) | TUTEX_MUTEX_LOCKED) & ~TUTEX_MUTEX_HANDED;
 
 	if (tutex_unlikely(
