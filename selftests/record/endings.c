@@ -88,9 +88,43 @@ TEST_F(endings, drops_are_counted)
 	EXPECT_EQ(1, count("{'name': 'dropped', 'from': 'library', 'count': %ld}",
 			   dropped("library")));
 
-	/* A few more were names. */
-	EXPECT_LE(1000000, total);
-	EXPECT_GT(1000200, total);
+	/* The first that is kept may be a release, which then ends no hold. */
+	EXPECT_LE(999999, total);
+	EXPECT_GE(1000000, total);
+}
+
+TEST_F(endings, a_full_log_keeps_the_end_and_what_is_still_open)
+{
+	EXPECT_IN(record("--max-events 1000 " SUBJECT "early_deadlock")->err, "only the last");
+	EXPECT_EQ(1, count("{'ph': 'b', 'lock': 'a_spin'}"));
+	EXPECT_EQ(2, count("{'ph': 'b', 'early': true, 'function': 'take_in_turn'}"));
+	EXPECT_EQ(2, count("{'name': 'wait', 'early': true, 'function': 'take_in_turn'}"));
+	EXPECT_EQ(1, count("{'name': 'wait', 'lock': 'accounts', 'lane': 'fiber 1 (behind)'}"));
+	EXPECT_EQ(1, count("{'ph': 'b', 'lock': 'accounts+0x10', 'lane': 'fiber 1 (behind)'}"));
+}
+
+TEST_F(endings, uncontended_locks_can_be_left_out)
+{
+	EXPECT_EQ(0, record("--contended --max-events 1000 " SUBJECT "mostly_uncontended")->status);
+	EXPECT_EQ(0, dropped("library"));
+	EXPECT_EQ(0, count("{'lock': 'a_mutex'}"));
+	EXPECT_EQ(2, count("{'ph': 'b', 'lock': 'a_futex'}"));
+	EXPECT_EQ(0, unfinished());
+}
+
+/* The limit on a file's size stands for a full disk. If its signal is not ignored, it kills. */
+TEST_F(endings, a_failed_write_keeps_the_old_file)
+{
+	const struct outcome *outcome = shell(
+		"echo old >\"$FILE\"; (trap '' XFSZ; exec tutex record -o \"$FILE\" -- "
+		"sh -c 'prlimit --pid $PPID --fsize=500'); ls -A \"${FILE%/*}\"; cat \"$FILE\"");
+
+	EXPECT_IN(outcome->err, "File too large");
+	EXPECT_STREQ("a recording\nold\n", outcome->out);
+	EXPECT_STREQ("old\n", shell("tutex record -o \"$FILE\" -- "
+				    "sh -c 'prlimit --pid $PPID --core=0 --fsize=500'; "
+				    "rm -f \"${FILE%/*}\"/.tutex-*; cat \"$FILE\"")
+				      ->out);
 }
 
 TEST_F(endings, a_million_events)
@@ -121,8 +155,9 @@ TEST_F(endings, a_missing_program_costs_no_file)
 
 TEST_F(endings, an_old_file_is_replaced_whole)
 {
-	shell("seq 100000 >\"$FILE\"");
+	shell("seq 100000 >\"$FILE\"; chmod 640 \"$FILE\"");
 	EXPECT_EQ(0, record("true")->status);
+	EXPECT_STREQ("640\n", shell("stat -c %a \"$FILE\"")->out);
 }
 
 /* The file must not take the number of a closed stream, where it would get the messages. */

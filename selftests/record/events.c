@@ -113,6 +113,18 @@ TEST_F(events, of_glibcs_locks)
 	expect_posix_calls(_metadata);
 }
 
+TEST_F(events, have_their_call_sites)
+{
+	expect_complete(_metadata, record(SUBJECT "two_callers"));
+	EXPECT_EQ(10, count("{'lock': 'accounts', 'caller': {'function': 'first_caller'}}"));
+	EXPECT_EQ(10, count("{'lock': 'accounts+0x8', 'caller': {'function': 'second_caller'}}"));
+	EXPECT_EQ(20, count("{'ph': 'b', 'function': 'through_a_wrapper'}"));
+
+	/* A guest has no sources. */
+	if (!has_module())
+		EXPECT_EQ(20, count("{'code': '\\ttutex_mutex_lock(mutex); /* its line */'}"));
+}
+
 TEST_F(events, of_waits_that_time_out)
 {
 	expect_complete(_metadata, record(SUBJECT "timeouts"));
@@ -122,6 +134,7 @@ TEST_F(events, of_waits_that_time_out)
 	EXPECT_EQ(1, count("{'name': 'dequeue', 'why': 'left'}"));
 	EXPECT_EQ((int)has_module(), count("{'name': 'timeout'}"));
 	EXPECT_EQ(2, count("{'ph': 'b'}"));
+	EXPECT_EQ(2, count("{'name': 'wait', 'timed': true, 'function': 'timeouts'}"));
 	EXPECT_EQ(0, count("{'cat': 'wake'}"));
 }
 

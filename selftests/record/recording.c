@@ -122,6 +122,17 @@ static void flatten(json_t *event)
 		json_object_set(event, "lock", json_object_get(lock, "name"));
 		json_object_set(event, "kind", json_object_get(lock, "kind"));
 	}
+	if (json_object_get(args, "site")) {
+		json_t *site = item("sites", args, "site"),
+		       *source = json_object_get(site, "source");
+
+		json_object_set(event, "function", json_object_get(site, "function"));
+		json_object_set(event, "caller",
+				json_array_get(json_object_get(site, "callers"), 0));
+		json_object_set(event, "code",
+				json_array_get(json_object_get(source, "lines"),
+					       number(site, "line") - number(source, "first")));
+	}
 	json_object_update_missing(event, args);
 }
 

@@ -18,7 +18,7 @@ const struct outcome *record(const char *arguments);
  * How many events have all of @pattern, which is JSON with single quotes. An
  * event is flattened for this: its args are beside its own fields, with their
  * tid as 'whom'. 'lane', 'whom' and 'lock' are names, 'kind' is the lock's, and
- * 'table' the key's.
+ * 'table' the key's. 'function', 'caller' and 'code' are from its site.
  */
 int count(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 

@@ -310,6 +310,86 @@ static void deadlock(void)
 	call_finish(&call);
 }
 
+static long take_in_turn(void *first)
+{
+	tutex_mutex_t *own = first;
+
+	tutex_mutex_lock(own);
+	tutex_sema_release(&a_sema);
+	must(eventually(tutex_peek(&ready)));
+	tutex_mutex_lock(&accounts[own == accounts]);
+	return 0;
+}
+
+static void *hold_for_ever(void *unused)
+{
+	tutex_mutex_lock(&accounts[2]);
+	tutex_sema_release(&a_sema);
+	tutex_mutex_lock(&accounts[0]);
+	return NULL;
+}
+
+/* Two threads deadlock, and a fiber waits behind them. Then come far more events than fit. */
+static void early_deadlock(void)
+{
+	const uint64_t two_waiters = 2ULL * (TUTEX_MUTEX_WAITERS & -TUTEX_MUTEX_WAITERS);
+	struct call calls[2];
+
+	for (int i = 0; i < 2; i++) {
+		call_start(&calls[i], take_in_turn, &accounts[i]);
+		tutex_sema_acquire(&a_sema);
+	}
+	__atomic_store_n(&ready, true, __ATOMIC_RELAXED);
+	for (int i = 0; i < 2; i++)
+		must(eventually(tutex_peek(&accounts[i].both) & TUTEX_MUTEX_WAITERS));
+
+	must(!tutex_fiber_start_workers(1, 0));
+	must(!tutex_fiber_spawn(NULL, "behind", hold_for_ever, NULL));
+	tutex_sema_acquire(&a_sema);
+	must(eventually((tutex_peek(&accounts[0].both) & TUTEX_MUTEX_WAITERS) == two_waiters));
+	million();
+	tutex_spin_lock(&a_spin);
+	_exit(0);
+}
+
+static void mostly_uncontended(void)
+{
+	struct call call;
+
+	tutex_futex_lock(&a_futex);
+	million();
+	start_sleeper(&call, visit_futex, &a_futex);
+	tutex_futex_unlock(&a_futex);
+	call_finish(&call);
+	million();
+}
+
+/* The two callers have equal frames, so their stacks differ in nothing but one return address. */
+static __attribute__((noinline)) void through_a_wrapper(tutex_mutex_t *mutex)
+{
+	tutex_mutex_lock(mutex); /* its line */
+	tutex_mutex_unlock(mutex);
+	__asm__ volatile("");
+}
+
+#define DEFINE_CALLER(name, mutex)                       \
+	static __attribute__((noinline)) void name(void) \
+	{                                                \
+		through_a_wrapper(mutex);                \
+		__asm__ volatile("");                    \
+	}
+
+DEFINE_CALLER(first_caller, &accounts[0])
+DEFINE_CALLER(second_caller, &accounts[1])
+
+static void two_callers(void)
+{
+	for (int i = 0; i < 10; i++) {
+		first_caller();
+		second_caller();
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -331,6 +411,9 @@ int main(int argc, char **argv)
 		{ "crash", crash },
 		{ "killed", killed },
 		{ "deadlock", deadlock },
+		{ "early_deadlock", early_deadlock },
+		{ "mostly_uncontended", mostly_uncontended },
+		{ "two_callers", two_callers },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(scenarios) / sizeof(scenarios[0]); i++) {

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "command.h"
 #include "output.h"
+#include "text.h"
 
 bool is_same_file(int fd, const char *path)
 {
@@ -47,10 +50,56 @@ void output_empty(struct output *output)
 	output->has_old_result = false;
 }
 
+void output_check_replace(const struct output *output)
+{
+	char *target = output->has_old_result ? realpath(output->path, NULL) : NULL;
+
+	if (target && access(dirname(target), W_OK))
+		command_fail("cannot replace %s: cannot write in its folder: %m", output->path);
+	free(target);
+}
+
+void output_replace(struct output *output)
+{
+	struct stat old;
+	int fd;
+
+	/* A deleted file has no name to take. */
+	output->target = output->has_old_result ? realpath(output->path, NULL) : NULL;
+	if (!output->target)
+		return output_empty(output);
+
+	output->part = text("%.*s/.tutex-XXXXXX",
+			    (int)(strrchr(output->target, '/') - output->target), output->target);
+	fd = command_keep_clear_of_streams(mkostemp(output->part, O_CLOEXEC));
+	if (fd < 0 || fstat(fileno(output->file), &old))
+		command_fail("cannot write %s: %m", output->path);
+
+	/* Only root can keep another user's ownership, and some file systems have no modes. */
+	if (!fchown(fd, old.st_uid, old.st_gid) || errno == EPERM)
+		fchmod(fd, old.st_mode & 0777);
+	fclose(output->file);
+	output->file = need_memory(fdopen(fd, "w"));
+	output->has_old_result = false;
+}
+
 void output_close(struct output *output)
 {
-	if (output->path && (ferror(output->file) || fclose(output->file)))
-		command_fail("cannot write %s: %m", output->path);
+	int cause;
+
+	if (!output->path)
+		return;
+	if (!fflush(output->file) && !ferror(output->file) &&
+	    !(output->part && !output->created && fsync(fileno(output->file))) &&
+	    !fclose(output->file) && !(output->part && rename(output->part, output->target)))
+		return;
+
+	cause = errno;
+	if (output->part) {
+		unlink(output->part);
+		output_abandon(output);
+	}
+	command_fail("cannot write %s: %s", output->path, strerror(cause));
 }
 
 void output_abandon(struct output *output)

@@ -104,6 +104,8 @@ static void write_arguments(FILE *file, const struct recording_event *event)
 		ARGUMENT("\"state\":\"0x%" PRIx64 "\"", event->number);
 	if (event->other && forms[event->type].name)
 		ARGUMENT("\"pid\":%d,\"tid\":%u", event->other->pid, event->other->tid);
+	if (event->site)
+		ARGUMENT("\"site\":%u", event->site - 1);
 	if (event->word)
 		ARGUMENT("\"%s\":\"%s\"", forms[event->type].word, event->word);
 	if (event->type == MARK_DROPPED)
@@ -114,6 +116,8 @@ static void write_arguments(FILE *file, const struct recording_event *event)
 	fputs(event->ticket ? ",\"ticket\":true" : "", file);
 	fputs(event->inferred ? ",\"inferred\":true" : "", file);
 	fputs(event->front ? ",\"front\":true" : "", file);
+	fputs(event->timed ? ",\"timed\":true" : "", file);
+	fputs(event->early && !first ? ",\"early\":true" : "", file);
 	if (event->more) {
 		fputc(',', file);
 		json_dumpf(event->more, file, JSON_COMPACT | JSON_EMBED);

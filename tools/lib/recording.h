@@ -55,7 +55,8 @@ struct recording_event {
 	size_t index; /* in the metadata's keys for an enqueue or a dequeue, else in its locks */
 	uint64_t number; /* a state, an arrow's id or a count */
 	const char *word; /* the value of "result", "why" or "from" */
-	bool has_state, read, ticket, inferred, front;
+	bool has_state, read, ticket, inferred, front, timed, early;
+	uint32_t site; /* its index in the metadata's sites plus 1, or 0 */
 	json_t *more; /* an object of further arguments, or NULL */
 };
 

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <errno.h>
-#include <error.h>
 #include <sys/wait.h>
 
-#include "../lib/channel.h"
 #include "../lib/preload.h"
 #include "../lib/child.h"
 #include "reader.h"
@@ -14,31 +11,8 @@ struct profile_store *reader_open(const char *variable)
 {
 	child_setenv("TUTEX_BACKEND", command_backend());
 	preload_observer();
-	store = channel_create(variable, STORE_MEMFD, sizeof(*store));
-	if (!store)
-		error(EXIT_OURS, errno, "cannot share memory with the program");
+	store = store_create(variable);
 	return store;
-}
-
-const struct record *reader_record(uint32_t number, enum record_type type)
-{
-	const uint64_t room = sizeof(store->words) - sizeof(struct record);
-	uint64_t start = (uint64_t)(number - 1) * sizeof(uint64_t);
-	const struct record *record;
-
-	if (start > room)
-		return NULL;
-	record = store_record(store, number);
-	return record->type == type && start + record->size <= room ? record : NULL;
-}
-
-uint32_t reader_next(uint32_t *slot)
-{
-	uint32_t number = 0;
-
-	while (!number && *slot < STORE_SLOTS)
-		number = __atomic_load_n(&store->slots[(*slot)++], __ATOMIC_ACQUIRE);
-	return number;
 }
 
 bool reader_never_ran(int status)

@@ -12,6 +12,10 @@ static void *images, *processes, *threads, *fibers, *locks, *keys;
 void add_mark(struct mark mark)
 {
 	mark.ns = entities.now_ns;
+	mark.early = entities.is_early &&
+		     (mark.type == MARK_HOLD || mark.type == MARK_WAIT || mark.type == MARK_SLEEP);
+	if (mark.site && mark.lock && !mark.lock->site)
+		mark.lock->site = mark.site;
 	ARRAY_PUSH(&entities.marks, mark);
 }
 
@@ -69,22 +73,22 @@ struct lane *get_thread(uint32_t tid)
 	return thread;
 }
 
-/* Fibers reuse memory, so an address identifies only the current fiber there. */
+/* Fibers reuse memory, so an id identifies only the current fiber there. */
 struct fiber_slot {
 	struct map_id id;
 	struct lane *lane;
 };
 
-static struct fiber_slot *fiber_slot(const struct process *process, uint64_t address)
+static struct fiber_slot *fiber_slot(const struct process *process, uint32_t id)
 {
-	return map_get(&fibers, (struct map_id){ process->pid, address, process->execs },
+	return map_get(&fibers, (struct map_id){ process->pid, id, process->execs },
 		       sizeof(struct fiber_slot));
 }
 
-struct lane *get_fiber(struct process *process, uint64_t address)
+struct lane *get_fiber(struct process *process, uint32_t id)
 {
 	static uint32_t next_tid = FIRST_FIBER_TID;
-	struct fiber_slot *slot = fiber_slot(process, address);
+	struct fiber_slot *slot = fiber_slot(process, id);
 
 	if (!slot->lane) {
 		slot->lane = need_memory(calloc(1, sizeof(*slot->lane)));
@@ -94,9 +98,9 @@ struct lane *get_fiber(struct process *process, uint64_t address)
 	return slot->lane;
 }
 
-void forget_fiber(struct process *process, uint64_t address)
+void forget_fiber(struct process *process, uint32_t id)
 {
-	fiber_slot(process, address)->lane = NULL;
+	fiber_slot(process, id)->lane = NULL;
 }
 
 /* Locks and keys */

@@ -38,6 +38,7 @@ struct lock {
 	uint64_t address;
 	enum tutex_kind kind;
 	char *symbol;
+	uint32_t site; /* of its first use */
 
 	ARRAY(struct lane *) holders;
 	bool starving;
@@ -71,10 +72,11 @@ struct lane {
 	struct process *process;
 	uint32_t tid;
 	char *title;
-	bool written;
+	bool written, has_ended;
 
 	/* Of a thread. */
 	struct lane *fiber; /* that it is running */
+	bool is_in_run; /* there is a mark for that */
 
 	ARRAY(char) text; /* for its next entry */
 
@@ -96,8 +98,9 @@ struct mark {
 	};
 	uint64_t number; /* a state, an arrow's id or a count */
 	const char *word; /* its result, why or from */
+	uint32_t site;
 	enum mark_type type : 8;
-	bool has_state, read, ticket, inferred, front;
+	bool has_state : 1, read : 1, ticket : 1, inferred : 1, front : 1, timed : 1, early : 1;
 };
 
 struct entities {
@@ -106,6 +109,7 @@ struct entities {
 	ARRAY(struct key *) keys;
 	ARRAY(struct mark) marks;
 	uint64_t now_ns; /* of the entry being replayed */
+	bool is_early; /* that entry is from before the recording's start */
 };
 
 extern struct entities entities;
@@ -113,7 +117,7 @@ extern struct entities entities;
 /* entities.c: each finds an entity, or creates it. */
 struct image *get_image(uint64_t id);
 struct lane *get_thread(uint32_t tid);
-struct lane *get_fiber(struct process *process, uint64_t address);
+struct lane *get_fiber(struct process *process, uint32_t id);
 struct lock *get_lock(struct process *process, uint64_t address, enum tutex_kind kind);
 struct key *get_key(enum table table, uint64_t space, uint64_t offset);
 
@@ -122,7 +126,7 @@ struct lock *find_lock(struct process *process, uint64_t address, enum tutex_kin
 
 void add_loaded_file(struct image *image, char *path, uint64_t bias);
 void set_process(struct lane *thread, pid_t pid, struct image *image);
-void forget_fiber(struct process *process, uint64_t address);
+void forget_fiber(struct process *process, uint32_t id);
 void name_locks(void);
 
 /* The fiber that @thread runs, or else the thread itself. */
@@ -143,6 +147,10 @@ void arrows_note_wake(struct lane *lane, const struct log_entry *entry);
 void arrows_note_requeue(struct lane *lane, const struct log_entry *entry);
 void arrows_infer(struct lane *sleeper);
 void arrows_finish(struct lane *sleeper);
+
+/* sites.c: a site is its index in the list plus 1, or 0 for none. */
+uint32_t site_of(uint32_t stack);
+json_t *list_sites(void);
 
 /* metadata.c: all of metadata.tutex. */
 json_t *metadata_of(const struct run *run);

@@ -78,8 +78,11 @@ static json_t *list_kinds(void)
 
 static json_t *describe_lock(const struct lock *lock)
 {
-	return json_pack("{so,ss,si,so}", "name", lock_name(lock), "kind", kind_name(lock->kind),
-			 "pid", lock->process->pid, "address", hex(lock->address));
+	json_t *site = lock->site && !lock->symbol ? json_integer(lock->site - 1) : NULL;
+
+	return json_pack("{so,ss,si,so,so*}", "name", lock_name(lock), "kind",
+			 kind_name(lock->kind), "pid", lock->process->pid, "address",
+			 hex(lock->address), "site", site);
 }
 
 static json_t *list_locks(void)
@@ -159,6 +162,10 @@ json_t *metadata_of(const struct run *run)
 
 	json_object_set_new(tutex, "duration",
 			    json_real((double)(run->end_ns - run->start_ns) / 1e3));
+	if (run->skipped_ns)
+		json_object_set_new(tutex, "skipped", json_real((double)run->skipped_ns / 1e3));
+	if (run->only_contended)
+		json_object_set_new(tutex, "contended", json_true());
 	json_object_set_new(tutex, "command", list_command(run->command));
 	json_object_set_new(tutex, "date", json_string(date));
 	json_object_set_new(tutex, "kernel", command_json_text(system.release));
@@ -177,5 +184,6 @@ json_t *metadata_of(const struct run *run)
 	json_object_set_new(tutex, "kinds", list_kinds());
 	json_object_set_new(tutex, "locks", list_locks());
 	json_object_set_new(tutex, "keys", list_keys());
+	json_object_set(tutex, "sites", list_sites());
 	return need_memory(tutex);
 }

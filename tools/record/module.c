@@ -213,15 +213,23 @@ static void add_entries(struct run *run, const struct tracepoint *tracepoint,
 	}
 }
 
+static void drop_older_half(struct run *run)
+{
+	size_t half = run->entries.count / 2;
+
+	run->entries.count -= half;
+	run->module_dropped += half;
+	memmove(run->entries.at, run->entries.at + half,
+		run->entries.count * sizeof(*run->entries.at));
+}
+
 static int add_record(struct tep_event *event, struct tep_record *record, int cpu, void *context)
 {
 	struct run *run = context;
 
-	/* Each of these has at least one library event too, so the log is full by now. */
-	if (run->entries.count >= run->max_events) {
-		run->module_dropped++;
-		return 0;
-	}
+	/* Most of these come with several of the library's events, whose older ones are gone too. */
+	if (run->entries.count >= run->max_events)
+		drop_older_half(run);
 	for (size_t i = 0; i < ARRAY_SIZE(tracepoints); i++) {
 		if (tracepoints[i].event == event)
 			add_entries(run, &tracepoints[i], record);

@@ -130,7 +130,7 @@ bool program_run(struct run *run)
 			break;
 		}
 	}
-	event_log_read_names(run);
+	event_log_close(run);
 	stop(child, &interrupt);
 	return true;
 }

@@ -67,7 +67,7 @@ static struct word *word_at(const struct lane *lane, uint64_t address, bool shar
 void arrows_note_wake(struct lane *lane, const struct log_entry *entry)
 {
 	for (uint64_t i = 0; i < entry->value && entry->value <= MOST_WOKEN; i++) {
-		ARRAY_PUSH(&word_at(lane, entry->object, entry->flags & TUTEX_SHARED)->unmatched,
+		ARRAY_PUSH(&word_at(lane, entry->object, entry->shared)->unmatched,
 			   entities.marks.count);
 		MARK(MARK_NONE, lane, .inferred = true);
 	}

@@ -21,7 +21,8 @@ struct options {
 
 enum {
 	OPTION_DURATION = 256,
-	OPTION_MAX_EVENTS
+	OPTION_MAX_EVENTS,
+	OPTION_CONTENDED
 };
 
 static uint64_t parse_duration(const struct argp_state *state, const char *text)
@@ -49,6 +50,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_DURATION:
 		options->run.duration_ns = parse_duration(state, arg);
 		return 0;
+	case OPTION_CONTENDED:
+		options->run.only_contended = true;
+		return 0;
 	case OPTION_MAX_EVENTS:
 		options->run.max_events = command_number(state, "--max-events", arg, 1000,
 							 MOST_EVENTS);
@@ -62,7 +66,7 @@ static size_t save(struct output *output, const struct run *run)
 	static char buffer[1 << 20];
 	size_t events;
 
-	output_empty(output);
+	output_replace(output);
 	setvbuf(output->file, buffer, _IOFBF, sizeof(buffer));
 	events = write_recording(output->file, run);
 	output_close(output);
@@ -77,11 +81,13 @@ static void summarise(const struct run *run, const char *path, size_t events)
 		error(0, 0,
 		      "dropped %" PRIu64 " of the library's events and %" PRIu64 " of the module's",
 		      run->library_dropped, run->module_dropped);
-	if (run->truncated)
+	if (run->skipped_ns)
 		error(0, 0,
-		      "it covers only the first %.3f s: for more, raise --max-events from %zu",
+		      "it covers only the last %.3f s: for more, use --contended, or raise --max-events from %zu",
 		      (double)(run->end_ns - run->start_ns) / 1e9, run->max_events);
-	if (!events || !run->images)
+	if (run->saw_old_library)
+		error(0, 0, "a program that holds libtutex 0.1.0 was not recorded: relink it");
+	else if (!run->images || (!events && !run->only_contended))
 		preload_explain_no_locks(stderr, "tutex record");
 }
 
@@ -112,7 +118,10 @@ static int record_main(int argc, char **argv)
 		{ .name = "max-events",
 		  .key = OPTION_MAX_EVENTS,
 		  .arg = "N",
-		  .doc = "Keep the first N events, and count the rest (default: 4000000)" },
+		  .doc = "Keep the latest N events (default: 4000000)" },
+		{ .name = "contended",
+		  .key = OPTION_CONTENDED,
+		  .doc = "Leave out each lock until a thread has to wait for it" },
 		{ 0 },
 	};
 	static const struct argp argp = {
@@ -132,6 +141,7 @@ static int record_main(int argc, char **argv)
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
 	run->backend = command_backend();
 	output = output_open(options.output);
+	output_check_replace(&output);
 
 	child_block_signals(); /* from here on, an interrupt cannot spoil the file */
 	start_sources(run);

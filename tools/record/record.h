@@ -8,6 +8,7 @@
  *     replay.c    goes through both in time order, and makes the recording's marks
  *     queues.c    makes the marks for queues and wakes
  *     entities.c  the lanes, locks and keys that marks refer to
+ *     sites.c     the call sites that they refer to
  *     metadata.c  the file's metadata
  *     write.c     the file
  */
@@ -18,8 +19,8 @@
 #include <sys/types.h>
 
 #include "../../userlib/observe/event_log.h"
-#include "../lib/command.h"
-#include "map.h"
+#include "../lib/array.h"
+#include "../lib/map.h"
 
 /* The module's events become entries too. @object is a struct key, and @value the waiter. */
 enum module_type {
@@ -43,18 +44,20 @@ struct run {
 	char **command;
 	uint64_t duration_ns; /* 0 for no limit */
 	size_t max_events;
+	bool only_contended;
 
 	const char *backend;
 	unsigned int buckets; /* 0 unless the module's events are recorded */
 	time_t date;
-	uint64_t start_ns, end_ns;
+	uint64_t start_ns, end_ns; /* of the recording */
+	uint64_t skipped_ns; /* how long the program had run by @start_ns */
 	enum ending ending;
 	int status; /* as from waitpid(); of an interrupt, its signal */
 
 	ARRAY(struct log_entry) entries;
 	uint32_t images; /* how many programs wrote to the log */
 	uint64_t library_dropped, module_dropped;
-	bool truncated; /* the log was full at @end_ns */
+	bool saw_old_library; /* one of 0.1.0, which cannot write to this log */
 };
 
 /* program.c */
@@ -64,7 +67,7 @@ bool program_run(struct run *run);
 
 /* event_log.c */
 void event_log_create(struct run *run);
-void event_log_read_names(struct run *run);
+void event_log_close(struct run *run);
 void event_log_collect(struct run *run);
 
 /* module.c. Unless module_start() succeeded, the other two do nothing. */

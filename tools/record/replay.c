@@ -54,7 +54,7 @@ static void on_sleep(struct lane *lane, const struct log_entry *entry)
 		sleep->lock = lock_slept_on(lane, entry);
 		sleep->for_unit = entry->kind == TUTEX_KIND_SEMA;
 		MARK(MARK_SLEEP, lane, .lock = sleep->lock, .number = entry->value,
-		     .has_state = expects_state(sleep->lock, entry));
+		     .has_state = expects_state(sleep->lock, entry), .site = site_of(entry->stack));
 	}
 	sleep->word = entry->object;
 	sleep->since_ns = entities.now_ns;
@@ -141,11 +141,12 @@ static struct lane *take_holder(struct lock *lock, const struct lane *lane)
 	return holder;
 }
 
-static void on_acquire(struct lane *lane, struct lock *lock, uint64_t state, bool read)
+static void on_acquire(struct lane *lane, struct lock *lock, uint64_t state, bool read,
+		       uint32_t site)
 {
 	end_wait(lane, lock, state, "acquired");
 	if (lock->kind == TUTEX_KIND_SEMA) {
-		MARK_LOCK(MARK_TAKE, lane, lock, state);
+		MARK_LOCK(MARK_TAKE, lane, lock, state, .site = site);
 		return;
 	}
 
@@ -154,7 +155,7 @@ static void on_acquire(struct lane *lane, struct lock *lock, uint64_t state, boo
 		MARK(MARK_HOLD_END, holder, .lock = lock, .other = holder);
 
 	ARRAY_PUSH(&lock->holders, lane);
-	MARK_LOCK(MARK_HOLD, lane, lock, state, .other = lane, .read = read);
+	MARK_LOCK(MARK_HOLD, lane, lock, state, .other = lane, .read = read, .site = site);
 }
 
 /* A handoff changes nothing here, because it is reported by itself. */
@@ -209,12 +210,13 @@ static void replay_lock(struct lane *lane, const struct log_entry *entry)
 	case TUTEX_ON_CONTEND:
 		abandon_wait(lane);
 		lane->waits_for = lock;
-		MARK_LOCK(MARK_WAIT, lane, lock, state, .read = read);
+		MARK_LOCK(MARK_WAIT, lane, lock, state, .read = read, .timed = entry->timed,
+			  .site = site_of(entry->stack));
 		break;
 	case TUTEX_ON_ACQUIRE:
 	case TUTEX_ON_TRY:
 		note_end_of_starvation(lane, lock, state);
-		on_acquire(lane, lock, state, read);
+		on_acquire(lane, lock, state, read, site_of(entry->stack));
 		break;
 	case TUTEX_ON_GIVE_UP:
 		note_end_of_starvation(lane, lock, state);
@@ -261,13 +263,35 @@ static void set_title(struct lane *lane, struct lane *thread)
 	lane->title = take_text(thread);
 }
 
-static void on_switch(struct lane *thread, uint64_t fiber)
+/* Fibers reuse memory. A fiber's end may have been dropped, but its start is kept as a name. */
+static bool is_another_fiber(const struct lane *fiber, const struct log_entry *entry)
 {
-	if (thread->fiber)
+	return (fiber->has_ended && entry->type == TUTEX_ON_SWITCH) ||
+	       (fiber->title && entry->type == TUTEX_ON_FIBER_START);
+}
+
+/* Every entry says which fiber runs, since the switch to it may have been dropped. */
+static void follow_fiber(struct lane *thread, const struct log_entry *entry)
+{
+	struct lane *fiber = NULL;
+
+	if (entry->fiber) {
+		fiber = get_fiber(thread->process, entry->fiber);
+		if (is_another_fiber(fiber, entry)) {
+			forget_fiber(thread->process, entry->fiber);
+			fiber = get_fiber(thread->process, entry->fiber);
+		}
+	}
+
+	if (thread->is_in_run && (fiber != thread->fiber || entry->type == TUTEX_ON_SWITCH)) {
 		MARK(MARK_RUN_END, thread, .other = thread->fiber);
-	thread->fiber = fiber ? get_fiber(thread->process, fiber) : NULL;
-	if (thread->fiber)
-		MARK(MARK_RUN, thread, .other = thread->fiber);
+		thread->is_in_run = false;
+	}
+	if (fiber && !thread->is_in_run && !entities.is_early) {
+		MARK(MARK_RUN, thread, .other = fiber);
+		thread->is_in_run = true;
+	}
+	thread->fiber = fiber;
 }
 
 static void on_exit_of(struct lane *lane)
@@ -279,15 +303,12 @@ static void on_exit_of(struct lane *lane)
 static void replay_thread(struct lane *thread, const struct log_entry *entry)
 {
 	switch (entry->type) {
-	case TUTEX_ON_SWITCH:
-		on_switch(thread, entry->object);
-		break;
 	case TUTEX_ON_FIBER_START:
 		set_title(running_lane(thread), thread);
 		break;
 	case TUTEX_ON_FIBER_END:
 		on_exit_of(running_lane(thread));
-		forget_fiber(thread->process, entry->object);
+		running_lane(thread)->has_ended = true;
 		break;
 	case EVENT_LOG_TEXT:
 		for (size_t i = 0; i < sizeof(entry->text); i++)
@@ -310,7 +331,11 @@ static void replay_thread(struct lane *thread, const struct log_entry *entry)
 
 static void replay_entry(const struct log_entry *entry)
 {
-	struct lane *thread = get_thread(entry->tid), *lane = running_lane(thread);
+	struct lane *thread = get_thread(entry->tid), *lane;
+
+	if (entry->type < EVENT_LOG_TEXT)
+		follow_fiber(thread, entry);
+	lane = running_lane(thread);
 
 	switch (entry->type) {
 	case TUTEX_ON_CONTEND ... TUTEX_ON_RELEASE:
@@ -334,7 +359,7 @@ static void replay_entry(const struct log_entry *entry)
 	case TUTEX_ON_QUEUE_LAST ... TUTEX_ON_GRANT_TICKET:
 		queues_replay_library(lane, entry);
 		break;
-	case TUTEX_ON_SWITCH ... EVENT_LOG_EXIT:
+	case TUTEX_ON_FIBER_START ... EVENT_LOG_EXIT:
 		replay_thread(thread, entry);
 		break;
 	case MODULE_QUEUE_LAST ... MODULE_TIMEOUT:
@@ -379,22 +404,24 @@ void replay(struct run *run)
 
 	entities.now_ns = run->start_ns;
 	sees_semaphore_queues = run->buckets || !strcmp(run->backend, "linux");
+	if (run->library_dropped)
+		MARK(MARK_DROPPED, NULL, .word = "library", .number = run->library_dropped);
 	for (size_t i = 0; i < count; i++) {
 		const struct log_entry *entry = &run->entries.at[order[i]];
 
-		/* After the end, the module's entries are dropped. The library's are only names. */
-		if (entry->ns <= run->end_ns || entry->type < EVENT_LOG_TYPES) {
+		/* Before the start, the library has left names, and what was still open. */
+		entities.is_early = entry->ns < run->start_ns;
+		if (entry->type < EVENT_LOG_TYPES ||
+		    (!entities.is_early && entry->ns <= run->end_ns)) {
 			advance_to(MIN(entry->ns, run->end_ns));
 			replay_entry(entry);
-		} else if (run->truncated && entry->type != MODULE_DROPPED) {
+		} else if (entities.is_early && entry->type != MODULE_DROPPED) {
 			run->module_dropped++;
 		}
 	}
 
 	advance_to(run->end_ns);
 	run->end_ns = entities.now_ns;
-	if (run->library_dropped)
-		MARK(MARK_DROPPED, NULL, .word = "library", .number = run->library_dropped);
 	free(order);
 	free(run->entries.at);
 	run->entries = (typeof(run->entries)){ 0 };

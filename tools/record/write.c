@@ -46,6 +46,9 @@ static void write_mark(struct recording *recording, const struct mark *mark, uin
 		.ticket = mark->ticket,
 		.inferred = mark->inferred,
 		.front = mark->front,
+		.timed = mark->timed,
+		.early = mark->early,
+		.site = mark->site,
 	};
 
 	if (mark->type == MARK_ENQUEUE || mark->type == MARK_DEQUEUE)

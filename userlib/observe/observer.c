@@ -36,8 +36,10 @@ void tutex_notify_observers(const struct tutex_event *event)
 		order_checker(event);
 	if (profiler && !nested)
 		profiler(event);
-	if (recorder)
+	if (recorder) {
+		tutex_observed_thread.is_nested = nested;
 		recorder(event);
+	}
 	in_observer = nested;
 
 	errno = saved_errno;

@@ -8,6 +8,7 @@
 struct tutex_observed_thread {
 	const void *fiber; /* the one that it runs, or NULL */
 	bool is_worker;
+	bool is_nested; /* this event interrupted an observer */
 	uint32_t backend; /* of its last call, or 0 */
 };
 

@@ -4,47 +4,16 @@
 #include <link.h>
 #include <string.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include "channel.h"
 #include "profile_store.h"
 
-/* Room for the observer's own frames, which are dropped. */
-#define OWN_FRAMES_MAX 16
-
 static char program_path[PATH_MAX];
-static bool can_unwind;
-
-struct frames {
-	void *addresses[OWN_FRAMES_MAX + STACK_FRAMES_MAX + 1];
-	int count;
-};
-
-static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
-{
-	struct frames *frames = argument;
-	void *address = (void *)_Unwind_GetIP(context);
-
-	if (!address || frames->count == sizeof(frames->addresses) / sizeof(address))
-		return _URC_END_OF_STACK;
-	frames->addresses[frames->count++] = address;
-	return _URC_NO_REASON;
-}
-
-/* Not backtrace(), which calls the program's unwinder: see build.mk. */
-static void unwind(struct frames *frames)
-{
-	frames->count = 0;
-	if (can_unwind)
-		_Unwind_Backtrace(add_frame, frames);
-}
 
 struct profile_store *tutex_store_open(const char *variable)
 {
 	size_t size;
 	struct profile_store *store = tutex_channel_map(variable, STORE_MEMFD, &size);
-	struct dl_find_object us;
-	struct frames frames;
 
 	if (!store)
 		return NULL;
@@ -52,11 +21,7 @@ struct profile_store *tutex_store_open(const char *variable)
 		tutex_observer_die(
 			"this program's libtutex and the tutex command are different versions");
 
-	/* gcc -static leaves out the index of the unwind tables, and the unwinder may then abort. */
-	can_unwind = !_dl_find_object(tutex_store_open, &us) && us.dlfo_eh_frame;
-
-	/* The unwinder initializes itself on first use, which must not happen inside malloc(). */
-	unwind(&frames);
+	tutex_stack_start();
 	if (readlink("/proc/self/exe", program_path, sizeof(program_path) - 1) < 0)
 		tutex_observer_die("cannot find this program's file through /proc/self/exe");
 	return store;
@@ -144,23 +109,4 @@ struct location tutex_store_location(struct profile_store *store, const void *ad
 	if (location.file)
 		location.address -= object.dlfo_link_map->l_addr;
 	return location;
-}
-
-uint32_t tutex_store_stack(struct profile_store *store, const void *caller)
-{
-	struct location locations[STACK_FRAMES_MAX];
-	struct frames frames;
-	int at = 0, depth = 0;
-
-	unwind(&frames);
-	while (at < frames.count && frames.addresses[at] != caller)
-		at++;
-
-	/* The byte before a return address is in the call. Without unwind tables, that is all. */
-	locations[depth++] = tutex_store_location(store, (const char *)caller - 1);
-	while (++at < frames.count && depth < STACK_FRAMES_MAX)
-		locations[depth++] = tutex_store_location(store, (char *)frames.addresses[at] - 1);
-	if (at < frames.count)
-		tutex_store_note_limit(store, LIMIT_FRAMES);
-	return tutex_store_add(store, RECORD_STACK, locations, depth * sizeof(*locations), NULL);
 }

@@ -12,7 +12,15 @@ struct profile_store *tutex_store_open(const char *variable);
 /* These give record numbers, or 0 if the store is full. */
 uint32_t tutex_store_add(struct profile_store *store, enum record_type type, const void *body,
 			 size_t size, bool *is_new);
-uint32_t tutex_store_stack(struct profile_store *store, const void *caller);
+
+/* stack.c: the stack from @caller outwards. Use one @depth with each store. */
+void tutex_stack_start(void);
+uint32_t tutex_store_stack_of_depth(struct profile_store *store, const void *caller, int depth);
+
+static inline uint32_t tutex_store_stack(struct profile_store *store, const void *caller)
+{
+	return tutex_store_stack_of_depth(store, caller, STACK_FRAMES_MAX);
+}
 
 struct location tutex_store_location(struct profile_store *store, const void *address);
 

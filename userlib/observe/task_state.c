@@ -33,6 +33,7 @@ static struct task_state *find(const void *task, bool is_new)
 
 		if (is_new) {
 			state->wait = (struct open_wait){ 0 };
+			state->pins.pid = 0;
 			state->held_count = 0;
 		}
 		return state;

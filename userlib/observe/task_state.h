@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* What the profiler and the order checker know about a task: a thread, or a fiber. */
+/* What the observers know about a task: a thread, or a fiber. */
 #ifndef TUTEX_TASK_STATE_H
 #define TUTEX_TASK_STATE_H
 
 #include "profile_store.h"
 #include "observer.h"
+
+#define PINNED_HOLDS_MAX 16
 
 struct open_wait {
 	const void *object; /* NULL if the task is not waiting */
@@ -20,9 +22,23 @@ struct held_lock {
 	uint32_t stack; /* where it was taken, if it has a rank */
 };
 
+/* A hold, a wait or a sleep whose entry in the event log is pinned. */
+struct pin {
+	struct log_entry *entry;
+	uint32_t ns; /* the low half of the entry's time, to know it by */
+	bool is_spare; /* the entry is not in the recording yet */
+};
+
+struct pins {
+	pid_t pid; /* the process that made them */
+	uint32_t sleeps, hold_count;
+	struct pin wait, sleep, holds[PINNED_HOLDS_MAX];
+};
+
 struct task_state {
 	const void *task;
 	struct open_wait wait;
+	struct pins pins;
 	uint32_t held_count;
 	struct held_lock held[HELD_MAX];
 };

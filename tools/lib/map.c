@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../lib/command.h"
+#include "command.h"
 #include "map.h"
 
 static int compare_ids(const void *a, const void *b)

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Turns stored addresses and stacks into text. */
 #include <ctype.h>
+#include <dwarf.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "../lib/symtab.h"
-#include "../lib/text.h"
-#include "reader.h"
+#include "command.h"
+#include "map.h"
+#include "store.h"
+#include "symtab.h"
+#include "text.h"
 
 /* The library's own frames are among this many innermost ones. */
 #define LIBRARY_DEPTH 12
@@ -70,31 +73,77 @@ char *lock_name(struct location lock)
 
 /* Stacks */
 
-static void push_frame(void *to, const char *function, const char *line)
-{
-	struct stack *stack = to;
+struct naming {
+	struct stack *stack;
+	const char *folder; /* where the compiler ran, or NULL */
+};
 
-	stack->frames =
-		need_memory(reallocarray(stack->frames, stack->depth + 1, sizeof(struct frame)));
-	stack->frames[stack->depth++] = (struct frame){
-		sanitize(text("%s", function)),
-		line ? sanitize(text("%s", basename(line))) : NULL,
-	};
+/* @place is "FILE:LINE", or NULL. */
+static void push_frame(void *to, const char *function, const char *place)
+{
+	const struct naming *naming = to;
+	struct stack *stack = naming->stack;
+	struct frame frame = { .function = sanitize(text("%s", function)) };
+
+	if (place) {
+		char *colon;
+
+		frame.file = naming->folder && *place != '/' ?
+				     text("%s/%s", naming->folder, place) :
+				     text("%s", place);
+		colon = strrchr(frame.file, ':');
+		frame.line = (int)strtol(colon + 1, NULL, 10);
+		*colon = '\0';
+	}
+	stack->frames = need_memory(reallocarray(stack->frames, stack->depth + 1, sizeof(frame)));
+	stack->frames[stack->depth++] = frame;
+}
+
+static const char *folder_of(struct location location)
+{
+	Dwarf_Die *unit = symtab_line(symtab_of(location), location.address).unit;
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+}
+
+/* Reading the debugging information is slow, and stacks have most of their addresses in common. */
+static const struct stack *calls_at(struct location location)
+{
+	static void *known;
+	struct calls {
+		struct map_id id;
+		struct stack stack;
+	} *calls = map_get(&known, (struct map_id){ location.file, location.address, 0 },
+			   sizeof(*calls));
+	struct naming naming = { .stack = &calls->stack };
+
+	if (!calls->stack.depth && path_of(location)) {
+		naming.folder = folder_of(location);
+		symtab_calls(symtab_of(location), location.address, push_frame, &naming);
+	}
+	if (!calls->stack.depth) {
+		char *name = address_name(location);
+
+		push_frame(&naming, name, NULL);
+		free(name);
+	}
+	return &calls->stack;
 }
 
 static void push_location(struct stack *stack, struct location location)
 {
 	const char *path = path_of(location);
-	char *name;
+	const struct stack *calls;
 
 	if (path && !stack->depth && starts_with(basename(path), "libtutex"))
 		return;
-	if (path && symtab_calls(symtab_of(location), location.address, push_frame, stack))
-		return;
 
-	name = address_name(location);
-	push_frame(stack, name, NULL);
-	free(name);
+	calls = calls_at(location);
+	stack->frames = need_memory(
+		reallocarray(stack->frames, stack->depth + calls->depth, sizeof(struct frame)));
+	memcpy(stack->frames + stack->depth, calls->frames, calls->depth * sizeof(struct frame));
+	stack->depth += calls->depth;
 }
 
 /* The standard libraries of C++ and Rust have frames between a program and its locks. */
@@ -126,10 +175,6 @@ static void drop_library(struct stack *stack)
 	while (first + 1 < stack->depth && is_standard(stack->frames[first].function))
 		first++;
 
-	for (size_t i = 0; i < first; i++) {
-		free(stack->frames[i].function);
-		free(stack->frames[i].line);
-	}
 	stack->depth -= first;
 	memmove(stack->frames, stack->frames + first, stack->depth * sizeof(struct frame));
 }
@@ -147,19 +192,26 @@ const struct stack *stack_named(uint32_t number)
 	for (size_t i = 0; record && i < record->size / sizeof(struct location); i++)
 		push_location(stack, ((const struct location *)record->body)[i]);
 	if (!stack->depth)
-		push_frame(stack, "(no stack)", NULL);
+		push_frame(&(struct naming){ .stack = stack }, "(no stack)", NULL);
 	drop_library(stack);
 	return stack;
+}
+
+char *frame_name(const struct frame *frame)
+{
+	if (!frame->file)
+		return text("%s", frame->function);
+	return sanitize(text("%s %s:%d", frame->function, basename(frame->file), frame->line));
 }
 
 void stack_print(FILE *out, const struct stack *stack, size_t depth, int indent)
 {
 	for (size_t i = 0; i < depth && i < stack->depth; i++) {
-		const struct frame *frame = &stack->frames[i];
+		char *name = frame_name(&stack->frames[i]);
 
-		fprintf(out, "%*s%s%s%s\n", indent, "", frame->function, frame->line ? " " : "",
-			frame->line ?: "");
-		if (!strcmp(frame->function, "main"))
+		fprintf(out, "%*s%s\n", indent, "", name);
+		free(name);
+		if (!strcmp(stack->frames[i].function, "main"))
 			break;
 	}
 }
