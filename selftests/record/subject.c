@@ -307,7 +307,7 @@ static void deadlock(void)
 	start_sleeper(&call, visit_mutex, &a_mutex);
 	must(!pthread_setname_np(call.thread, "stuck"));
 	kill(getppid(), SIGINT);
-	call_finish(&call);
+	pause(); /* a join would be recorded or not, by chance */
 }
 
 static long take_in_turn(void *first)
