@@ -56,6 +56,22 @@ TEST(once_names_words_and_threads)
 	EXPECT_IN(text, "--> file+0x10 (1 waiter)");
 }
 
+/* As "tutex run" lays out a recursive mutex: one of ours, and glibc's fields for the rest. */
+static union {
+	pthread_mutex_t posix;
+	tutex_mutex_t ours;
+} ledger = { PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP };
+
+TEST(once_shows_a_recorded_owner)
+{
+	tutex_mutex_lock(&ledger.ours);
+	waiter_on(&ledger.ours.half.sema, TUTEX_SEMAPHORE, "teller");
+	EXPECT_EQ(0, occurrences(shell(ONCE)->out, "held by"));
+
+	ledger.posix.__data.__owner = gettid();
+	EXPECT_IN(shell(ONCE)->out, format("held by %7d  top\n", gettid()));
+}
+
 extern const char __executable_start[];
 static const uint32_t in_a_container = 1;
 

@@ -58,10 +58,14 @@ static int add_mapping(Dwfl_Module *module, void **data, const char *path, Dwarf
 		       void *argument)
 {
 	const struct process *process = argument;
-	char its_path[PATH_MAX + 32];
+	char its_path[PATH_MAX + 32], program[PATH_MAX] = "";
 
 	if (*path == '/' && !starts_with(path, "/dev/")) {
-		snprintf(its_path, sizeof(its_path), "/proc/%d/root%s", process->pid, path);
+		/* This link still works after the program has been rebuilt or removed. */
+		snprintf(its_path, sizeof(its_path), "/proc/%d/exe", process->pid);
+		if (readlink(its_path, program, sizeof(program) - 1) < 0 ||
+		    strcmp(program, path) != 0)
+			snprintf(its_path, sizeof(its_path), "/proc/%d/root%s", process->pid, path);
 		add_file(session(process->symtab), access(its_path, F_OK) ? path : its_path, start,
 			 false);
 	}
@@ -113,8 +117,8 @@ static int search_module(Dwfl_Module *module, void **data, const char *path, Dwa
 	for (int i = dwfl_module_getsymtab(module) - 1; i > 0; i--) {
 		GElf_Addr address;
 		GElf_Sym symbol;
-		const char *name =
-			dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
+		const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL,
+							   NULL);
 
 		if (name && symbol.st_shndx != SHN_UNDEF && !strcmp(name, search->name)) {
 			search->address = address;

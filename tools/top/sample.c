@@ -48,5 +48,6 @@ void sample_take(struct sample *sample)
 	snapshot_take(snapshot);
 	take_counters(sample);
 	name_keys(snapshot);
+	find_owners(snapshot);
 	qsort(snapshot->keys.at, snapshot->keys.count, sizeof(struct key *), by_longest_wait);
 }

@@ -8,6 +8,7 @@
 
 #include "../lib/array.h"
 #include "../lib/clock.h"
+#include "../lib/threads.h"
 
 /* snapshot.c */
 
@@ -27,6 +28,7 @@ struct key {
 
 	ARRAY(struct waiter) waiters;
 	char *name; /* see name_keys() */
+	struct thread_status owner; /* see find_owners(); its tid is 0 if it is not known */
 
 	/* In a treap. */
 	const struct key *left, *right;
@@ -56,6 +58,11 @@ void snapshot_free(struct snapshot *snapshot);
 
 /* Name every key, in printable ASCII: by its symbol, its place in a file, or its address. */
 void name_keys(struct snapshot *snapshot);
+
+/* owners.c */
+
+/* Find the owner of each key that is part of a mutex which records one. */
+void find_owners(struct snapshot *snapshot);
 
 /* sample.c */
 

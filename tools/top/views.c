@@ -122,6 +122,9 @@ static void write_queue(FILE *out, const struct key *key, int width, uint64_t lo
 		repeat(out, ' ', key->waiters.count ? indent : 0);
 		fprintf(out, NOTICE "    and %zu not listed\n", unlisted);
 	}
+	if (key->owner.tid)
+		fprintf(out, NOTICE "%*s%8s%7d  %s\n", indent, "", "held by ", key->owner.tid,
+			key->owner.name);
 }
 
 static void write_cut(FILE *out, const struct slot *slot)

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * All threads are stopped together, so that what they wait for and who holds it belong to one
+ * moment. PTRACE_SEIZE sends no signal, and the kernel resumes the threads if we are killed.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../lib/clock.h"
+#include "../lib/text.h"
+#include "../lib/threads.h"
+#include "stuck.h"
+
+/* A thread in an uninterruptible sleep does not stop. The others must not wait long for it. */
+#define STOP_TIMEOUT (2 * SECOND)
+
+static _Noreturn void explain_refusal(pid_t pid, const struct thread_status *thread)
+{
+	size_t size;
+	const char *scope = text_of_file("/proc/sys/kernel/yama/ptrace_scope", 1, &size) ?: "0";
+	const char *cure = "Run this with sudo. In a container, add the capability SYS_PTRACE";
+
+	if (thread->tracer)
+		cure = text("Process %d traces it already: detach that debugger", thread->tracer);
+	else if (*scope == '1')
+		cure = "Run this with sudo, or allow it: sudo sysctl kernel.yama.ptrace_scope=0";
+	else if (*scope == '3')
+		cure = "kernel.yama.ptrace_scope is 3, which forbids it until a reboot. End the "
+		       "process with kill -ABRT, and give its core file to tutex stuck";
+	command_fail("ptrace of process %d is refused. %s", pid, cure);
+}
+
+static bool is_known(const struct target *target, pid_t tid)
+{
+	for_each(task, target->tasks)
+		if (task->tid == tid)
+			return true;
+	return false;
+}
+
+static bool has_exited(pid_t pid, pid_t tid)
+{
+	thread_list_t threads = threads_of_process(pid);
+	bool exited = true;
+
+	for_each(thread, threads)
+		if (thread.tid == tid)
+			exited = thread.exited;
+	free(threads.at);
+	return exited;
+}
+
+static void interrupt(struct target *target, const struct thread_status *thread)
+{
+	struct task *task;
+
+	if (ptrace(PTRACE_SEIZE, thread->tid, NULL, NULL)) {
+		if (!has_exited(target->pid, thread->tid))
+			explain_refusal(target->pid, thread);
+		return;
+	}
+	ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
+	task = task_add(target, text("thread %d (%s)", thread->tid, thread->name));
+	task->tid = thread->tid;
+	task->inner_tid = thread->inner_tid;
+}
+
+/* False if the thread has exited. */
+static bool await_stop(struct task *task, uint64_t deadline)
+{
+	int status = 0;
+
+	while (!waitpid(task->tid, &status, __WALL | WNOHANG)) {
+		if (now() > deadline)
+			return true;
+		usleep(200);
+	}
+	task->stopped = WIFSTOPPED(status);
+	if (task->stopped && status >> 16 != PTRACE_EVENT_STOP)
+		task->signal = WSTOPSIG(status);
+	return task->stopped;
+}
+
+/* False if there were none. A thread may start another before it stops. */
+static bool stop_new_threads(struct target *target, uint64_t deadline)
+{
+	thread_list_t threads = threads_of_process(target->pid);
+	size_t before = target->tasks.count, kept = before;
+	bool found;
+
+	for_each(thread, threads)
+		if (!thread.exited && !is_known(target, thread.tid))
+			interrupt(target, &thread);
+	free(threads.at);
+
+	found = target->tasks.count > before;
+	for (size_t i = before; i < target->tasks.count; i++)
+		if (await_stop(target->tasks.at[i], deadline))
+			target->tasks.at[kept++] = target->tasks.at[i];
+	target->tasks.count = kept;
+	return found;
+}
+
+static bool read_memory(const struct target *target, uint64_t address, void *buffer, size_t size)
+{
+	return pread(target->memory, buffer, size, (off_t)address) == (ssize_t)size;
+}
+
+static void read_registers(struct target *target, struct task *task)
+{
+	elf_gregset_t saved;
+	struct iovec buffer = { saved, sizeof(saved) };
+
+	if (ptrace(PTRACE_GETREGSET, task->tid, NT_PRSTATUS, &buffer)) {
+		task->stopped = false;
+	} else if (buffer.iov_len == sizeof(saved)) {
+		registers_decode(target, task, saved);
+	} else {
+		live_resume(target);
+		command_fail("process %d is a 32-bit program, which is not supported", target->pid);
+	}
+}
+
+void live_stop(struct target *target, pid_t pid)
+{
+	uint64_t deadline = now() + STOP_TIMEOUT;
+	pid_t thread;
+
+	target->pid = pid;
+	while (stop_new_threads(target, deadline))
+		;
+	if (!target->tasks.count)
+		command_fail("there is no process %d, or it has exited", pid);
+
+	/* A process whose first thread has exited shows its memory only through the others. */
+	thread = target->tasks.at[0]->tid;
+	target->symtab = symtab_of_process(thread);
+	target->read = read_memory;
+	target->memory = open(text("/proc/%d/mem", thread), O_RDONLY | O_CLOEXEC);
+	if (target->memory < 0)
+		command_fail("cannot read the memory of process %d: %m", pid);
+
+	for_each(task, target->tasks)
+		read_registers(target, task);
+}
+
+void live_resume(struct target *target)
+{
+	for_each(task, target->tasks)
+		if (task->tid)
+			ptrace(PTRACE_DETACH, task->tid, NULL, (long)task->signal);
+}

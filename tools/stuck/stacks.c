@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* libdw unwinds. We present every task to it as a thread, so that it unwinds fibers too. */
+#include <search.h>
+
+#include "../lib/text.h"
+#include "stuck.h"
+
+static int by_address(const void *a, const void *b)
+{
+	const struct code *x = a, *y = b;
+
+	return (x->address > y->address) - (x->address < y->address);
+}
+
+/* "__GI___pthread_cond_wait@@GLIBC_2.3.2" and "wait.cold" have plainer names inside them. */
+static const char *plain_name(const char *symbol)
+{
+	symbol += starts_with(symbol, "__GI_") ? strlen("__GI_") : 0;
+	symbol += strspn(symbol, "_");
+	return need_memory(strndup(symbol, strcspn(symbol, "@.")));
+}
+
+static void describe(struct symtab *symtab, struct code *code)
+{
+	Dwfl_Module *module = dwfl_addrmodule(symtab_session(symtab), code->address);
+	const char *path = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+	GElf_Off offset;
+	GElf_Sym symbol;
+	const char *name = dwfl_module_addrinfo(module, code->address, &offset, &symbol, NULL, NULL,
+						NULL);
+
+	code->file = path ? basename(path) : "";
+	code->in_libc = starts_with(code->file, "libc.so");
+	code->function = "";
+	if (name && offset < symbol.st_size) {
+		code->function = plain_name(name);
+		code->start = code->address - offset;
+		code->size = symbol.st_size;
+	}
+}
+
+/* libdw searches a whole symbol table for each address, so ask it only once. */
+static const struct code *code_at(struct symtab *symtab, uint64_t address)
+{
+	static void *known;
+	struct code *code = need_memory(calloc(1, sizeof(*code))), *found;
+
+	code->address = address;
+	found = *(struct code **)need_memory(tsearch(code, &known, by_address));
+	if (found == code)
+		describe(symtab, code);
+	else
+		free(code);
+	return found;
+}
+
+/* For libdw, a task's id is its position plus one. */
+static bool get_task(Dwfl *dwfl, pid_t id, void *target, void **task)
+{
+	*task = ((struct target *)target)->tasks.at[id - 1];
+	return true;
+}
+
+static pid_t list_no_tasks(Dwfl *dwfl, void *target, void **task)
+{
+	return 0;
+}
+
+static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *target)
+{
+	return target_read((struct target *)target, address, word);
+}
+
+static bool set_registers(Dwfl_Thread *thread, void *task)
+{
+	const struct registers *registers = &((struct task *)task)->registers;
+
+	dwfl_thread_state_register_pc(thread, registers->pc);
+	return dwfl_thread_state_registers(thread, 0, register_count, registers->dwarf);
+}
+
+struct unwinding {
+	struct symtab *symtab;
+	struct task *task;
+};
+
+static int add_frame(Dwfl_Frame *frame, void *argument)
+{
+	const struct unwinding *unwinding = argument;
+	struct task *task = unwinding->task;
+	bool interrupted;
+	Dwarf_Addr pc;
+
+	if (!dwfl_frame_pc(frame, &pc, &interrupted))
+		return DWARF_CB_ABORT;
+	ARRAY_PUSH(&task->frames, code_at(unwinding->symtab, interrupted ? pc : pc - 1));
+	dwfl_frame_reg(frame, stack_pointer, &task->stack_end);
+	return task->frames.count < FRAMES_MAX ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+void stacks_unwind(struct target *target)
+{
+	static const Dwfl_Thread_Callbacks callbacks = {
+		.next_thread = list_no_tasks,
+		.get_thread = get_task,
+		.memory_read = read_word,
+		.set_initial_registers = set_registers,
+	};
+	Dwfl *dwfl = symtab_session(target->symtab);
+
+	if (!dwfl_attach_state(dwfl, target->core, target->pid, &callbacks, target))
+		command_fail("cannot unwind the stacks: %s", dwfl_errmsg(-1));
+
+	/* An error only ends a stack early. */
+	for (size_t i = 0; i < target->tasks.count; i++)
+		if (target->tasks.at[i]->stopped)
+			dwfl_getthread_frames(dwfl, (pid_t)i + 1, add_frame,
+					      &(struct unwinding){ target->symtab,
+								   target->tasks.at[i] });
+}

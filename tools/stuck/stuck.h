@@ -1,0 +1,183 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * tutex stuck, in reading order:
+ *
+ *     stuck.c      the steps
+ *     live.c       stopping a process, and letting it run again
+ *     core.c       the same facts from a core file
+ *     registers.c  all that depends on the CPU
+ *     fibers.c     the fibers that no thread is running
+ *     stacks.c     unwinding
+ *     python.c     CPython's own stacks
+ *     waits.c      what each task waits for, and the owner that it records
+ *     suspects.c   who may hold a lock that records no owner
+ *     cycles.c     deadlocks
+ *     names.c      a lock's name, from debug information
+ *     print.c      the report
+ */
+#ifndef TOOLS_STUCK_STUCK_H
+#define TOOLS_STUCK_STUCK_H
+
+#include <sys/procfs.h>
+
+#include "../lib/array.h"
+#include "../lib/symtab.h"
+
+#define REGISTERS_MAX 32
+#define FRAMES_MAX 128
+#define NO_SYSCALL (-1)
+
+struct registers {
+	Dwarf_Word dwarf[REGISTERS_MAX]; /* by DWARF's numbers */
+	uint64_t pc;
+	long syscall; /* the one that it is in, or NO_SYSCALL */
+	uint64_t arguments[4];
+};
+
+/* What the symbol table says of an address in code. Equal addresses share one of these. */
+struct code {
+	uint64_t address; /* for a caller, the last byte of its call */
+	const char *function; /* without leading underscores and suffixes; "" if it has no symbol */
+	const char *file; /* the program or library, without its folder */
+	uint64_t start, size; /* of the function */
+	bool in_libc;
+};
+
+struct python_frame {
+	const char *function, *file;
+	int line;
+};
+
+/* The kinds up to LAST_LOCK have holders. A task that waits for any other kind is idle. */
+enum kind {
+	MUTEX,
+	RWLOCK,
+	FUTEX_LOCK,
+	SPINLOCK,
+	PYTHON_LOCK,
+	LAST_LOCK = PYTHON_LOCK,
+	CONDITION,
+	SEMAPHORE,
+	BARRIER,
+	ONCE,
+	JOIN,
+	WORD,
+};
+
+typedef ARRAY(struct task *) task_list_t;
+
+/* Something that tasks wait for. */
+struct object {
+	enum kind kind;
+	uint64_t address;
+	bool inexact; /* @address is somewhere inside it */
+	bool shared; /* between processes */
+	bool has_readers;
+	task_list_t waiters;
+
+	pid_t owner_tid; /* as the object records it, or 0 */
+	struct task *owner; /* or the task to be joined; NULL if it is not in this process */
+	task_list_t suspects; /* if it records no owner */
+	uint64_t container; /* the lowest address at which the structure around it may begin */
+
+	const char *name; /* see object_name() */
+	unsigned long visit; /* for cycles.c */
+};
+
+enum certainty {
+	NO_CYCLE,
+	POSSIBLE,
+	CERTAIN
+};
+
+/* A thread, or a fiber that no thread is running. */
+struct task {
+	const char *label; /* "thread 12 (worker)" */
+	pid_t tid, inner_tid; /* see struct thread_status; 0 for a fiber */
+	uint64_t fiber; /* its address, or 0 */
+	bool stopped; /* if not, its registers and stack are unknown */
+	int signal; /* that was being delivered when it stopped */
+	struct registers registers;
+
+	ARRAY(const struct code *) frames; /* innermost first */
+	ARRAY(struct python_frame) python;
+	uint64_t stack_end; /* where the outermost frame is */
+
+	uint64_t parked_on; /* the word on which a fiber is queued, or 0 */
+	bool timed;
+	struct object *awaited; /* or NULL */
+	size_t first_shown; /* the frames inside this one belong to the lock's code */
+	bool holds; /* or may hold a lock for which another task waits */
+
+	enum certainty deadlock;
+	const struct task *cycle; /* the first task of that deadlock */
+};
+
+struct target {
+	pid_t pid;
+	struct symtab *symtab;
+	task_list_t tasks;
+
+	ARRAY(struct object *) objects;
+
+	Elf *core; /* NULL for a live process */
+	int memory; /* of a live process */
+	bool (*read)(const struct target *target, uint64_t address, void *buffer, size_t size);
+};
+
+/* Copy *@pointer's worth of the target's memory. False if it is not there. */
+#define target_read(target, address, pointer) \
+	((target)->read(target, address, pointer, sizeof(*(pointer))))
+
+/* 0 if it is not there. */
+static inline uint64_t target_pointer(const struct target *target, uint64_t address)
+{
+	uint64_t value;
+
+	return target_read(target, address, &value) ? value : 0;
+}
+
+static inline struct task *task_add(struct target *target, const char *label)
+{
+	struct task *task = need_memory(calloc(1, sizeof(*task)));
+
+	task->label = label;
+	task->registers.syscall = NO_SYSCALL;
+	ARRAY_PUSH(&target->tasks, task);
+	return task;
+}
+
+static inline bool waits_for_lock(const struct task *task)
+{
+	return task->awaited && task->awaited->kind <= LAST_LOCK;
+}
+
+/* live.c and core.c. They add the threads, or exit with the cause. */
+void live_stop(struct target *target, pid_t pid);
+void live_resume(struct target *target);
+void core_open(struct target *target, const char *path, const char *program);
+
+/* registers.c */
+extern const unsigned int elf_machine, register_count, stack_pointer;
+extern const uint32_t preserved_registers; /* a bit for each that a call leaves unchanged */
+void registers_decode(const struct target *target, struct task *task, const elf_gregset_t saved);
+
+/* Call @visit with each address that @code's function may have as a constant. */
+void visit_constants(const struct target *target, const struct code *code,
+		     void (*visit)(void *context, uint64_t address), void *context);
+
+/* The steps, each in the file of its name. */
+void fibers_find(struct target *target);
+void stacks_unwind(struct target *target);
+void python_find_frames(struct target *target);
+void waits_identify(struct target *target);
+void suspects_find(struct target *target);
+void cycles_find(struct target *target);
+
+/* names.c: "accounts[1].lock", or else "accounts+0x28", or else "at 0x5581f2a0". */
+const char *object_name(const struct target *target, struct object *object);
+
+/* print.c. True if it is certain that some task can never continue. */
+bool print_report(const struct target *target);
+
+#endif /* TOOLS_STUCK_STUCK_H */
