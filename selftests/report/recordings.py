@@ -11,6 +11,8 @@ KINDS = {
         {"name": "waiters", "shift": 10, "width": 22},
         {"name": "sema", "shift": 32, "width": 32},
     ],
+    "sema": [{"name": "units", "shift": 0, "width": 32},
+             {"name": "waiters", "shift": 32, "width": 32}],
 }
 
 
@@ -42,6 +44,13 @@ class Recording:
                                       "offset": hex(offset), **fields})
         return len(self.metadata["keys"]) - 1
 
+    def site(self, function, line, text):
+        sites = self.metadata.setdefault("sites", [])
+        sites.append({"function": function, "file": "/src/cache.c", "line": line,
+                      "source": {"first": line - 1, "lines": ["{", text, "}"]},
+                      "callers": [{"function": "main", "file": "/src/main.c", "line": 5}]})
+        return len(sites) - 1
+
     def span(self, start, end, tid, phases, cat, name, more=(), result=None, **args):
         self.add(start, tid, phases[0], cat, name, more, **args)
         if end is not None:
@@ -50,8 +59,8 @@ class Recording:
     def hold(self, start, end, tid, lock, **args):
         self.span(start, end, tid, "be", "hold", "lock", {"id": f"{lock}:{tid}"}, lock=lock, **args)
 
-    def wait(self, start, end, tid, lock):
-        self.span(start, end, tid, "BE", "lock", "wait", result="acquired", lock=lock)
+    def wait(self, start, end, tid, lock, **args):
+        self.span(start, end, tid, "BE", "lock", "wait", result="acquired", lock=lock, **args)
 
     def sleep(self, start, end, tid, lock, **args):
         self.span(start, end, tid, "BE", "lock", "sleep", result="woken", lock=lock, **args)
@@ -94,6 +103,36 @@ def starvation(greedy="greedy", polite="polite", name="counter"):
     recording.add(13005, 1, "i", "lock", "handoff", lock=mutex)
     recording.add(13060, 2, "i", "lock", "ticket", lock=mutex)
     recording.hold(13100, 13500, 2, mutex, state="0x1")
+    return recording
+
+
+def slow_section(function="rebuild"):
+    """A long join, one long wait for "rare", and more waiting in all for "cache"."""
+    recording = Recording("main", "builder", "writer", "reader", duration=10000)
+    join, rare = recording.lock("0x7f10", "word"), recording.lock("rare", "hybrid")
+    cache = recording.lock("cache", "hybrid")
+    rebuild = recording.site(function, 13, f"lock(&cache); /* {function} */")
+    put, get = recording.site("put", 21, "lock(&cache);"), recording.site("get", 30, "lock(c);")
+
+    recording.sleep(0, 10000, 1, join)
+    recording.hold(10, 2989, 2, cache, site=rebuild, state="0x1")
+    recording.wait(100, 3000, 4, cache, site=get)
+    recording.hold(2989, 3000, 3, cache, site=put, state="0x2")
+    recording.hold(3000, 5000, 4, cache, site=get, state="0x2")
+    recording.wait(3100, 5000, 3, cache, site=put)
+    recording.hold(5500, 9000, 2, rare, state="0x1")
+    recording.wait(6000, 9000, 3, rare)
+    return recording
+
+
+def many_queues():
+    """More lanes and keys than fit. The last lane waits longest, and only in the second table."""
+    recording = Recording(*(f"t{number}" for number in range(1, 31)), duration=1000)
+    recording.queue(0, 1, 1, recording.key("early", "futex", 3))
+    for tid in range(1, 31):
+        lock = recording.lock(f"m{tid}", "mutex")
+        recording.wait(tid, 100 + 10 * tid, tid, lock, state="0x1")
+        recording.queue(40 + tid, None, tid, recording.key(f"m{tid}", "sema", tid, lock=lock))
     return recording
 
 

@@ -112,8 +112,9 @@ export function paintMarks(lanes, lane) {
 	for (let i = firstFrom(lane.marks, view.from); i < end;) {
 		const time = recording.time(lane.marks[i]);
 		const { name, args } = recording.shape(lane.marks[i]);
+		const y = lanes.middleOf(lane) - 11;
 
-		paintMark(lanes.context, args.fault ? "fault" : name, lanes.x(time), lanes.middleOf(lane) - 11);
+		paintMark(lanes.context, args.fault ? "fault" : name, lanes.x(time), y);
 		i = firstFrom(lane.marks, time + gap, i + 1);
 	}
 }

@@ -45,7 +45,8 @@ function paintTrack(lanes, lane, bar) {
 			const label = `${bar.label.verb} ${lanes.recording.lockName(track.locks[i])}`;
 
 			context.fillStyle = bar.label.colour;
-			if (context.measureText(label).width < width - 16) context.fillText(label, x + 10, y + 1);
+			if (context.measureText(label).width < width - 16)
+				context.fillText(label, x + 10, y + 1);
 		}
 	}
 }

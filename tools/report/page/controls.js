@@ -4,10 +4,10 @@ import { MARKS } from "paint";
 
 /**
  * @param {View} view
- * @param {Span[]} highlights
+ * @param {LockWaits[]} ranking
  * @returns {Command[]}
  */
-function commands(view, highlights) {
+function commands(view, ranking) {
 	const { recording } = view;
 	/** @param {number} event */
 	const isInLane = event => recording.laneOf(event) === view.lane;
@@ -16,17 +16,15 @@ function commands(view, highlights) {
 		recording.shape(event).ph === "i" && MARKS.has(recording.shape(event).name);
 	/** @param {number} rows */
 	const changeLane = rows => {
-		view.lane = recording.lanes[(view.lane?.row ?? 0) + rows] ?? view.lane;
+		view.selectLane(recording.lanes[(view.lane?.row ?? 0) + rows]);
+		view.moveTo(view.time, view.event);
 	};
 	/** @param {number} screens */
 	const scrub = screens => view.moveTo(view.time + screens * (view.to - view.from));
 	const nextWait = () => {
-		if (highlights.length)
-			view.selectWait(
-				highlights[
-					(highlights.findIndex(wait => wait === view.wait) + 1) % highlights.length
-				],
-			);
+		const next = ranking.findIndex(({ lock }) => lock === view.lock) + 1;
+
+		if (ranking.length) view.selectWait(ranking[next % ranking.length].longest);
 	};
 
 	return [
@@ -60,6 +58,8 @@ function commands(view, highlights) {
 		},
 		{ key: ",", help: "Move the cursor back", run: () => scrub(-0.02) },
 		{ key: ".", help: "Move the cursor forward", run: () => scrub(0.02) },
+		{ key: "<", help: "Pan to earlier times", run: () => view.pan((view.from - view.to) / 4) },
+		{ key: ">", help: "Pan to later times", run: () => view.pan((view.to - view.from) / 4) },
 		{ key: "Home", help: "The first event", run: () => view.visit(recording.steps[0] ?? 0) },
 		{
 			key: "End",
@@ -97,9 +97,9 @@ function isPageShortcut({ key, ctrlKey, altKey, metaKey, target }) {
 	return !["ArrowUp", "ArrowDown"].includes(key) || element.id === "lanes";
 }
 
-/** @param {View} view @param {Span[]} highlights */
-export function addControls(view, highlights) {
-	const all = commands(view, highlights);
+/** @param {View} view @param {LockWaits[]} ranking */
+export function addControls(view, ranking) {
+	const all = commands(view, ranking);
 
 	for (const { key, label = key, button, help, run } of all) {
 		const row = d3.select("#help table").append("tr");

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 // A counterexample: the list of its steps, beside the source line of each.
+import { place } from "format";
 
 /**
  * Scrolls a list, and not the page, to one of its items.
@@ -31,13 +32,10 @@ function drawSteps(view) {
 			.select("#steps ol")
 			.append("li")
 			.classed("fault", Boolean(fault))
-			.style("padding-left", `${0.4 + 2 * Math.min(lane.row, 4)}em`)
+			.style("--indent", Math.min(lane.row, 4))
 			.on("click", () => view.visit(step));
 
-		if (file)
-			item.append("span")
-				.attr("class", "note")
-				.text(`${`${file}`.split("/").pop()}:${line}`);
+		if (file) item.append("span").attr("class", "note").text(place(file, line));
 		item.append("b").text(lane.name);
 		item.append("span").text(` ${text}`);
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 // Numbers, names and events in English.
+import { fieldsAt } from "state";
 
 /** @param {number} count @param {string} noun */
 export function counted(count, noun) {
@@ -24,6 +25,11 @@ export function shortened(text, length) {
 	const letters = [...`${text}`];
 
 	return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : letters.join("");
+}
+
+/** @param {string} file @param {number | undefined} line */
+export function place(file, line) {
+	return `${`${file}`.split("/").pop()}:${line}`;
 }
 
 /** @param {number} nanoseconds @returns {[number, string]} */
@@ -70,6 +76,39 @@ const DEQUEUE_REASONS = new Map([
 ]);
 
 /**
+ * The fields of its lock's word that an event changes, as in "waiters from 0 to 1".
+ * @param {Recording} recording
+ * @param {number} event
+ */
+function changes(recording, event) {
+	const [before, after] = [event - 1, event].map(moment =>
+		fieldsAt(recording, recording.lockOf(event), moment),
+	);
+
+	return new Map(
+		after.flatMap(({ name, value }, i) =>
+			before[i].value === undefined || before[i].value === value
+				? []
+				: [[name, `${name} from ${before[i].value} to ${value}`]],
+		),
+	);
+}
+
+/**
+ * An unlock that must wake a waiter can leave the word to its slow path, which has its own event.
+ * @param {Recording} recording
+ * @param {number} event
+ */
+function staysLocked(recording, event) {
+	return (
+		recording.shape(event).args.state !== undefined &&
+		fieldsAt(recording, recording.lockOf(event), event).some(
+			({ name, value }) => name === "locked" && value,
+		)
+	);
+}
+
+/**
  * What the event's lane does, as a sentence without its subject.
  * @param {Recording} recording
  * @param {number} event
@@ -80,12 +119,15 @@ function action(recording, event) {
 	const target = recording.targetOf(event);
 	const queue = `the queue of ${recording.keys[args.key ?? -1]?.name ?? "a word"}`;
 	const reason = DEQUEUE_REASONS.get(args.why ?? "") ?? "";
+	const changed = changes(recording, event);
 
 	switch (kind) {
 		case "b hold":
 			return `takes ${lock}${args.read ? ", to read" : ""}`;
 		case "e hold":
-			return `releases ${lock}`;
+			return staysLocked(recording, event)
+				? `starts to unlock ${lock}, and sees a waiter. The word has not changed yet`
+				: `releases ${lock}`;
 		case "B lock wait":
 			return `finds ${lock} busy, and starts to wait`;
 		case "E lock wait":
@@ -108,13 +150,20 @@ function action(recording, event) {
 		case "i lock starving":
 			return `has waited too long, and puts ${lock} in starvation mode`;
 		case "i lock fed":
-			return `takes ${lock} out of starvation mode`;
+			return changed.has("starving")
+				? `takes ${lock} out of starvation mode`
+				: `goes on, with ${lock} in normal mode`;
 		case "i lock handoff":
 			return `hands ${lock} to the first waiter, without freeing it`;
 		case "i lock ticket":
-			return `finds that it was handed ${lock}`;
+			return (
+				`finds that it was handed ${lock}` +
+				(changed.has("starving") ? ", and takes it out of starvation mode" : "")
+			);
 		case "i lock state":
-			return `changes the state of ${lock}`;
+			return changed.size
+				? `changes ${lock}: ${listed([...changed.values()])}`
+				: `updates the word of ${lock}`;
 		case "i table enqueue":
 			return (
 				(target === recording.laneOf(event) ? "joins" : `puts ${target.name} in`) +

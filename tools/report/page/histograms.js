@@ -15,11 +15,11 @@ function binOf(nanoseconds) {
 
 /**
  * @param {any} parent
- * @param {Span[]} waits
+ * @param {LockWaits} lockWaits
  * @param {any} x from bins to pixels
  * @param {View} view
  */
-function drawHistogram(parent, waits, x, view) {
+function drawHistogram(parent, { lock, waits, total, isIdle }, x, view) {
 	const { recording } = view;
 	const lengths = Float64Array.from(waits.map(wait => recording.length(wait))).sort();
 	const bins = groupBy(waits, wait => binOf(recording.length(wait)));
@@ -30,12 +30,13 @@ function drawHistogram(parent, waits, x, view) {
 		.range([0, HEIGHT - 18]);
 	const figure = parent.append("div");
 
-	figure.append("b").text(recording.lockName(waits[0].lock));
+	figure.append("b").text(recording.lockName(lock));
 	figure
 		.append("span")
 		.attr("class", "note")
 		.text(
-			` ${counted(waits.length, "wait")}` +
+			` ${duration(recording, total)}${isIdle ? " idle" : ""}` +
+				` in ${counted(waits.length, "wait")}` +
 				` · median ${duration(recording, d3.quantile(lengths, 0.5))}` +
 				` · longest ${duration(recording, lengths[lengths.length - 1])}`,
 		);
@@ -85,11 +86,10 @@ function drawHistogram(parent, waits, x, view) {
 		);
 }
 
-/** @param {View} view @param {Span[]} highlights each lock's longest wait, in order */
-export function addHistograms(view, highlights) {
+/** @param {View} view @param {LockWaits[]} ranking */
+export function addHistograms(view, ranking) {
 	const { recording } = view;
 	const figures = d3.select("#waits .figures");
-	const byLock = groupBy(recording.waits, wait => wait.lock);
 	const [low, high] = d3.extent(recording.waits, (/** @type {Span} */ wait) =>
 		binOf(recording.length(wait)),
 	);
@@ -101,23 +101,23 @@ export function addHistograms(view, highlights) {
 				decade => decade * BINS_PER_DECADE,
 			),
 		);
-	const first = highlights.slice(0, MAX_LOCKS).map(wait => wait.lock);
+	const first = ranking.slice(0, MAX_LOCKS);
 	let extra = -1;
 
-	d3.select("#waits").property("hidden", !highlights.length || recording.countsSteps);
+	d3.select("#waits").property("hidden", !ranking.length || recording.countsSteps);
 	d3.select("#waits h2")
 		.append("span")
 		.attr("class", "note")
 		.text(" (both scales are logarithmic)");
-	for (const lock of first) drawHistogram(figures, byLock.get(lock) ?? [], x, view);
+	for (const waits of first) drawHistogram(figures, waits, x, view);
 
 	// Any other lock gets a histogram when it is chosen.
 	const extraSlot = figures.append("div");
 
 	view.painters.push(() => {
-		const waits = byLock.get(view.lock);
+		const waits = ranking.find(({ lock }) => lock === view.lock);
 
-		if (waits && view.lock !== extra && !first.includes(view.lock)) {
+		if (waits && view.lock !== extra && !first.includes(waits)) {
 			extra = view.lock;
 			drawHistogram(extraSlot.text(""), waits, x, view);
 		}

@@ -5,8 +5,8 @@ import { paintLane } from "bars";
 import { COLOURS, contextFor } from "paint";
 import { shortened } from "format";
 
-/** The width of the lanes' names. */
-export const GUTTER = 150;
+/** The width of the lanes' names, at most. */
+const GUTTER = 150;
 
 export class Lanes {
 	/** @param {View} view */
@@ -18,8 +18,8 @@ export class Lanes {
 		this.canvas = this.frame.querySelector("canvas");
 		this.context = contextFor(this.canvas, 1, 1);
 		this.x = d3.scaleLinear();
-		/** @type {Lane | undefined} */
-		this.revealed = undefined;
+		/** @type {PointerEvent | undefined} how the drag that is going on began */
+		this.press = undefined;
 		this.longestArrow =
 			d3.max(
 				this.recording.arrows,
@@ -31,28 +31,47 @@ export class Lanes {
 			`${this.recording.lanes.length * this.rowHeight}px`,
 		);
 		d3.select(this.canvas)
-			.call(
-				d3
-					.drag()
-					.container(this.canvas)
-					.on("start drag", () => this.scrub(d3.event)),
-			)
+			.on("pointerdown pointermove pointerup pointercancel", () => this.point(d3.event))
 			.on("wheel", () => this.turnWheel(d3.event));
 		this.frame.addEventListener("scroll", () => view.changed());
 	}
 
-	/** @param {{type: string, x: number, y: number}} pointer */
-	scrub({ type, x, y }) {
-		const { view } = this;
+	get gutter() {
+		return Math.min(GUTTER, Math.round(this.frame.clientWidth / 4));
+	}
 
-		if (type === "start") {
-			view.lane =
-				this.recording.lanes[Math.floor((y + this.frame.scrollTop) / this.rowHeight)] ??
-				view.lane;
-			this.frame.focus({ preventScroll: true });
+	/**
+	 * A finger that moves up or down scrolls the lanes. So it selects nothing until it lifts, or
+	 * moves sideways.
+	 * @param {PointerEvent} pointer
+	 */
+	point(pointer) {
+		const { type, pointerType, pointerId, button, x, y } = pointer;
+
+		if (type === "pointerdown" && !button) {
+			this.press = pointer;
+			this.canvas.setPointerCapture(pointerId);
 		}
-		if (x >= GUTTER) view.moveTo(Math.min(this.x.invert(x), view.to));
-		view.changed();
+		const { press } = this;
+
+		if (!press) return;
+		const isSideways = Math.abs(x - press.x) > Math.abs(y - press.y);
+
+		if (type === "pointerup" || type === "pointercancel") this.press = undefined;
+		if (type === "pointercancel") return;
+		if (pointerType !== "touch" || type === "pointerup" || isSideways) this.scrub(x, press.y);
+	}
+
+	/** @param {number} x @param {number} y both within the window */
+	scrub(x, y) {
+		const { view, frame } = this;
+		const { left, top } = frame.getBoundingClientRect();
+		const row = Math.floor((y - top + frame.scrollTop) / this.rowHeight);
+
+		view.lane = this.recording.lanes[row] ?? view.lane;
+		frame.focus({ preventScroll: true });
+		if (x - left < this.gutter) view.moveTo(view.time, view.event);
+		else view.moveTo(Math.min(this.x.invert(x - left), view.to));
 	}
 
 	/**
@@ -63,10 +82,10 @@ export class Lanes {
 		const { view } = this;
 		const shift = this.x.invert(wheel.deltaX) - this.x.invert(0);
 
-		if (wheel.offsetX < GUTTER) return;
+		if (wheel.offsetX < this.gutter) return;
 		wheel.preventDefault();
 		view.zoom(2 ** (-wheel.deltaY / (wheel.deltaMode ? 8 : 240)), this.x.invert(wheel.offsetX));
-		view.show(view.from + shift, view.to + shift);
+		view.pan(shift);
 	}
 
 	/** @param {Lane} lane */
@@ -90,9 +109,9 @@ export class Lanes {
 	revealChosenLane() {
 		const { frame, view } = this;
 
-		if (view.lane && view.lane !== this.revealed && !this.shows(view.lane))
+		if (view.lane && view.mustRevealLane && !this.shows(view.lane))
 			frame.scrollTop += this.middleOf(view.lane) - frame.clientHeight / 2;
-		this.revealed = view.lane;
+		view.mustRevealLane = false;
 	}
 
 	paint() {
@@ -107,10 +126,10 @@ export class Lanes {
 		const context = contextFor(this.canvas, width, height);
 
 		this.context = context;
-		this.x.domain([view.from, view.to]).range([GUTTER, width - 12]);
+		this.x.domain([view.from, view.to]).range([this.gutter, width - 12]);
 		lanes.forEach(lane => this.paintRow(lane, width));
 		context.beginPath();
-		context.rect(GUTTER - 1, 0, width, height);
+		context.rect(this.gutter - 1, 0, width, height);
 		context.clip();
 		lanes.forEach(lane => paintLane(this, lane));
 		paintArrows(this);
@@ -123,18 +142,18 @@ export class Lanes {
 
 	/** @param {Lane} lane @param {number} width */
 	paintRow(lane, width) {
-		const { context, rowHeight } = this;
+		const { context, rowHeight, gutter } = this;
 		const y = this.middleOf(lane);
 		const isChosen = lane === this.view.lane;
 
 		context.save();
 		context.fillStyle = isChosen ? COLOURS.chosen : "white";
-		context.fillRect(0, y - rowHeight / 2, GUTTER - 4, rowHeight);
+		context.fillRect(0, y - rowHeight / 2, gutter - 4, rowHeight);
 		context.fillStyle = COLOURS.rule;
 		context.fillRect(0, y + rowHeight / 2 - 1, width, 1);
 		context.fillStyle = COLOURS.ink;
 		context.font = `${isChosen ? "bold " : ""}16px system-ui, sans-serif`;
-		context.fillText(shortened(lane.name, 22), 8, y, GUTTER - 16);
+		context.fillText(shortened(lane.name, Math.round(gutter / 7)), 8, y, gutter - 16);
 		context.restore();
 	}
 }

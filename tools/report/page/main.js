@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+import { addAddress } from "address";
 import { addControls } from "controls";
 import { addHeader } from "header";
-import { longestWaits } from "highlights";
+import { rankLocks } from "highlights";
 import { addHistograms } from "histograms";
 import { addLock } from "lock";
 import { Recording } from "recording";
 import { replay } from "replay";
 import { addCounterexample } from "counterexample";
+import { addSites } from "sites";
 import { addTables } from "tables";
 import { addTimeline } from "timeline";
 import { View } from "view";
@@ -20,15 +22,17 @@ const recording = new Recording(JSON.parse(d3.select("#recording").remove().text
 replay(recording);
 
 const view = new View(recording);
-const highlights = longestWaits(recording);
+const ranking = rankLocks(recording);
 
 d3.select("main").property("hidden", false);
-addHeader(view, highlights);
+addHeader(view, ranking);
 addTimeline(view);
-addLock(view, highlights);
+addLock(view, ranking);
 addTables(view);
-addHistograms(view, highlights);
+addHistograms(view, ranking);
 if (recording.steps.length) addCounterexample(view);
-addControls(view, highlights);
+else if (ranking.length || recording.metadata.sites) addSites(view);
+addControls(view, ranking);
+addAddress(view);
 d3.select("#lanes").node().focus({ preventScroll: true, focusVisible: false });
 view.changed();

@@ -94,7 +94,12 @@ export function paintMark(context, name, x, y) {
 	context.restore();
 }
 
-/** @param {Context} context @param {number[]} tail @param {number[]} head @param {boolean} dashed */
+/**
+ * @param {Context} context
+ * @param {number[]} tail
+ * @param {number[]} head
+ * @param {boolean} dashed
+ */
 export function paintArrow(context, [x0, y0], [x1, y1], dashed) {
 	context.save();
 	context.strokeStyle = COLOURS.ink;

@@ -36,6 +36,10 @@ export class Recording {
 		this.waits = [];
 		/** @type {Span[]} */
 		this.sleeps = [];
+		/** @type {Span[]} from when a sleeper runs again until its next event */
+		this.wakeups = [];
+		/** @type {Span[]} the moments at which a unit of a semaphore is taken */
+		this.takes = [];
 		/** @type {QueueEntry[]} */
 		this.queueEntries = [];
 		/** @type {Arrow[]} */
@@ -137,9 +141,33 @@ export class Recording {
 		return this.time(span.last) - this.time(span.first);
 	}
 
-	/** @param {number | undefined} lock */
+	/**
+	 * The lock that an event is about, or -1.
+	 * @param {number} event
+	 */
+	lockOf(event) {
+		const args = this.shape(event)?.args ?? {};
+
+		return args.lock ?? this.keys[args.key ?? -1]?.lock ?? -1;
+	}
+
+	/**
+	 * Where in the program a span began, if that was recorded.
+	 * @param {Span} span
+	 */
+	siteOf(span) {
+		return this.metadata.sites?.[this.shape(span.first).args.site ?? -1];
+	}
+
+	/**
+	 * A lock that has only an address is known by the function that first used it.
+	 * @param {number | undefined} lock
+	 */
 	lockName(lock) {
-		return `${this.locks[lock ?? -1]?.name ?? "a lock"}`;
+		const { name = "a lock", site = -1 } = this.locks[lock ?? -1] ?? {};
+		const user = this.metadata.sites?.[site]?.function;
+
+		return user ? `${name} of ${user}` : `${name}`;
 	}
 
 	/**

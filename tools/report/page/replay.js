@@ -3,7 +3,7 @@
 // Events may have been dropped, so any half of a pair may be missing.
 import { MARKS } from "paint";
 
-/** @typedef {{holds: Span[], wait?: Span, sleep?: Span}} OpenSpans a lane's unfinished spans */
+/** @typedef {{holds: Span[], wait?: Span, sleep?: Span, wakeup?: Span}} OpenSpans of a lane */
 
 class Replay {
 	/** @param {Recording} recording */
@@ -99,7 +99,8 @@ class Replay {
 	}
 
 	/** @param {Lane} from @param {Shape} shape */
-	arrow(from, { name, args }) {
+	arrow(from, shape) {
+		const { name, args } = shape;
 		const id = this.recording.arrowIds[this.event];
 
 		if (name === "wake") {
@@ -112,6 +113,7 @@ class Replay {
 			const arrow = this.arrows.get(id);
 
 			if (arrow && id) arrow.head = this.now;
+			this.openSpans(from).wakeup = this.open(this.recording.wakeups, from, shape);
 			this.arrows.delete(id);
 		}
 	}
@@ -152,8 +154,13 @@ class Replay {
 		const lane = recording.laneOf(event);
 		const { name, args } = shape;
 
-		if (args.state !== undefined) recording.states[args.lock ?? -1]?.push(event);
+		// A wait's end repeats the state of the acquisition after it. Show the change there.
+		if (args.state !== undefined && args.result !== "acquired")
+			recording.states[args.lock ?? -1]?.push(event);
 		if (shape.tid === undefined) return;
+		const spans = this.openSpans(lane);
+
+		spans.wakeup = this.close(spans.wakeup);
 		if (shape.ph === "i" && MARKS.has(args.fault ? "fault" : name)) lane.marks.push(event);
 
 		// A later release may add events, so only an exact match counts.
@@ -175,6 +182,9 @@ class Replay {
 			case "i table enqueue":
 			case "i table dequeue":
 				this.queue(shape);
+				break;
+			case "i lock take":
+				this.close(this.open(recording.takes, lane, shape));
 				break;
 			case "i check step":
 				recording.steps.push(event);

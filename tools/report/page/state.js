@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 // The state of the locks and tables just after an event.
 
+const UNDESCRIBED = { name: "first word", shift: 0, width: 64 };
+
 /**
  * @template {Span} T
  * @param {T[]} spans
@@ -21,16 +23,38 @@ export function toBigInt(text) {
 }
 
 /**
- * The lock's word, if it is known.
- * @param {Recording} recording
+ * Those of `spans` that are about `lock`, and open just after `event`.
+ * @param {Span[]} spans
  * @param {number} lock
  * @param {number} event
  */
-export function stateAt(recording, lock, event) {
-	const events = recording.states[lock] ?? [];
-	const last = events[d3.bisectRight(events, event) - 1];
+export function openOn(spans, lock, event) {
+	return openAt(spans, event).filter(span => span.lock === lock);
+}
 
-	return last === undefined ? undefined : toBigInt(recording.shape(last).args.state);
+/**
+ * The fields of a lock's word. The value of each is undefined if it is not known yet.
+ * @param {Recording} recording
+ * @param {number} lock
+ * @param {number} event
+ * @returns {(Field & {value?: bigint})[]}
+ */
+export function fieldsAt(recording, lock, event) {
+	const events = recording.states[lock] ?? [];
+
+	if (!events.length) return [];
+	const state = toBigInt(recording.shape(events[d3.bisectRight(events, event) - 1])?.args.state);
+	const { kind } = recording.locks[lock];
+	const known = recording.metadata.kinds?.[kind];
+	const fields = Array.isArray(known) && known.length ? known : [UNDESCRIBED];
+
+	return fields.map(field => {
+		// A semaphore's waiter counts itself just before it sleeps, and no event says so.
+		if (kind === "sema" && field.name === "waiters")
+			return { ...field, value: BigInt(openOn(recording.sleeps, lock, event).length) };
+		if (state === undefined) return field;
+		return { ...field, value: BigInt.asUintN(field.width, state >> BigInt(field.shift)) };
+	});
 }
 
 /**

@@ -47,9 +47,12 @@ export function addTables(view) {
 
 	view.painters.push(() => {
 		const all = queuesAt(recording, view.event);
+		const chosenKey =
+			recording.keys.find(key => key.lock === view.lock) ?? all[0]?.key ?? recording.keys[0];
 
 		for (const { id, tables, draw, size } of panels) {
-			const figure = d3.select(`${id} .figure`).text("");
+			const figure = d3.select(`${id} .figure`);
+			const old = figure.selectAll(":scope > *");
 			const queues = all.filter(queue => tables.includes(queue.key.table));
 			const waiters = d3.sum(queues.map(queue => queue.waiters.length));
 
@@ -69,6 +72,9 @@ export function addTables(view) {
 				);
 			if (queues.length)
 				figure.append("svg").call(draw, limitKeys(queues, view.lock), view).call(fit);
+			// Only now, since a panel that is empty for a moment loses its scroll position.
+			old.remove();
+			d3.select(id).classed("aside", panels.length > 1 && !tables.includes(chosenKey?.table));
 		}
 	});
 }

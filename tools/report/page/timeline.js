@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 // The lanes with what surrounds them: the legend, the axis, the overview and the caption.
-import { GUTTER, Lanes } from "lanes";
+import { Lanes } from "lanes";
+import { addOverview } from "overview";
 import { BARS, MARKS, paintArrow, paintBar, paintMark, contextFor } from "paint";
-import { describeEvent, duration, instant } from "format";
+import { describeEvent, instant } from "format";
 
 /** @param {Recording} recording */
 function drawLegend(recording) {
@@ -32,7 +33,7 @@ function drawLegend(recording) {
 
 /** @param {View} view @param {any} x the lanes' scale */
 function drawAxis({ recording, from, to }, x) {
-	const count = Math.max(2, (x.range()[1] - GUTTER) / 150);
+	const count = Math.max(2, (x.range()[1] - x.range()[0]) / 150);
 	const precision = Math.max(d3.tickStep(from, to, count), recording.countsSteps ? 1000 : 1);
 	const ticks = d3.range(Math.ceil(from / precision) * precision, to - precision / 4, precision);
 
@@ -45,69 +46,6 @@ function drawAxis({ recording, from, to }, x) {
 				recording.countsSteps ? time / 1000 : instant(time, to, precision),
 			),
 	);
-}
-
-/**
- * The whole recording, as its density of events. Returns a function that redraws it.
- * @param {View} view
- */
-function addOverview(view) {
-	const { recording } = view;
-	const svg = d3.select("#overview");
-	const busy = svg.append("path").attr("class", "busy");
-	const window = svg.append("g");
-	const x = d3.scaleLinear().domain([0, recording.end]).range([0, 0]);
-	const brush = d3
-		.brushX()
-		.on("brush", () => {
-			if (d3.event.sourceEvent instanceof UIEvent && d3.event.selection)
-				view.show(x.invert(d3.event.selection[0]), x.invert(d3.event.selection[1]));
-		})
-		.on("end", () => {
-			if (d3.event.sourceEvent instanceof UIEvent && !d3.event.selection)
-				view.moveTo(x.invert(d3.mouse(svg.node())[0]));
-		});
-
-	svg.append("text")
-		.attr("class", "note")
-		.attr("x", 8)
-		.attr("y", 20)
-		.text(recording.countsSteps ? "every step" : `all ${duration(recording, recording.end)}`);
-
-	return (/** @type {number} */ right) => {
-		if (right !== x.range()[1]) {
-			x.range([GUTTER, right]);
-			const counts = d3
-				.range(GUTTER, right, 3)
-				.map(
-					(/** @type {number} */ left) =>
-						recording.eventAt(x.invert(left + 3)) - recording.eventAt(x.invert(left)),
-				);
-			const y = d3
-				.scaleSqrt()
-				.domain([0, d3.max(counts) || 1])
-				.range([28, 4]);
-
-			busy.attr(
-				"d",
-				d3
-					.area()
-					.curve(d3.curveStepAfter)
-					.y0(29)
-					.y1(y)
-					.x((/** @type {number} */ _, /** @type {number} */ i) => GUTTER + 3 * i)(
-					counts,
-				),
-			);
-			window.call(
-				brush.extent([
-					[GUTTER, 1],
-					[right, 29],
-				]),
-			);
-		}
-		window.call(brush.move, [x(view.from), Math.max(x(view.to), x(view.from) + 2)]);
-	};
 }
 
 /** @param {View} view */
@@ -133,7 +71,7 @@ export function addTimeline(view) {
 	view.painters.push(() => {
 		lanes.paint();
 		drawAxis(view, lanes.x);
-		updateOverview(lanes.x.range()[1]);
+		updateOverview(lanes.x.range());
 		caption(view);
 	});
 }

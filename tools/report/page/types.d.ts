@@ -26,11 +26,24 @@ interface Metadata {
 	dropped?: { library?: number; module?: number };
 	buckets?: number;
 	roots?: number;
-	locks?: { name: string; kind: string }[];
+	skipped?: number;
+	contended?: boolean;
+	locks?: { name: string; kind: string; idle?: boolean; site?: number }[];
+	sites?: Site[];
+	/** In each cycle, a lane waits for a lock that the next lane holds. */
+	deadlocks?: { pid: number; tid: number; lock: number }[][];
 	kinds?: Record<string, Field[]>;
 	keys?: Key[];
 	verdict?: { fault: string; text: string };
 	sources?: Record<string, string>;
+}
+
+interface Site {
+	function: string;
+	file?: string;
+	line?: number;
+	source?: { first: number; lines: string[] };
+	callers?: Site[];
 }
 
 interface Field {
@@ -64,6 +77,7 @@ interface Shape {
 		name?: string;
 		fiber?: boolean;
 		lock?: number;
+		site?: number;
 		state?: string;
 		read?: boolean;
 		result?: string;
@@ -98,6 +112,15 @@ interface QueueEntry extends Span {
 	key: number;
 	front: boolean;
 	since: number;
+}
+
+/** All the waits for one lock. They are idle if none of them is contention. */
+interface LockWaits {
+	lock: number;
+	waits: Span[];
+	longest: Span;
+	total: number;
+	isIdle: boolean;
 }
 
 interface Arrow {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 import { representativeEvent } from "highlights";
+import { openAt } from "state";
 
 /** Where the reader is looking. Every figure is drawn from this, and every control changes it. */
 export class View {
@@ -17,6 +18,8 @@ export class View {
 		this.lock = 0;
 		/** @type {Span | undefined} the selected wait */
 		this.wait = undefined;
+		/** Set when the lanes must scroll to the chosen one. They clear it. */
+		this.mustRevealLane = false;
 		/** @type {(() => void)[]} */
 		this.painters = [];
 		this.isStale = false;
@@ -42,19 +45,49 @@ export class View {
 		this.changed();
 	}
 
-	/** @param {number} factor above 1 to zoom in @param {number} pivot the time that does not move */
+	/** @param {number} nanoseconds */
+	pan(nanoseconds) {
+		this.show(this.from + nanoseconds, this.to + nanoseconds);
+	}
+
+	/**
+	 * @param {number} factor above 1 to zoom in
+	 * @param {number} pivot the time that does not move
+	 */
 	zoom(factor, pivot = Math.max(this.from, Math.min(this.time, this.to))) {
 		this.show(pivot - (pivot - this.from) / factor, pivot + (this.to - pivot) / factor);
 	}
 
-	/** @param {number} time @param {number} event */
-	moveTo(time, event = this.recording.eventAt(time)) {
+	/**
+	 * Moves the cursor, and selects the lock that the chosen lane waits for or holds there.
+	 * @param {number} time
+	 * @param {number} event
+	 * @param {number} lock overrides that, unless it is -1
+	 */
+	moveTo(time, event = this.recording.eventAt(time), lock = -1) {
+		const { recording, lane } = this;
 		const half = (this.to - this.from) / 2;
+		/** @param {Span[]} spans */
+		const own = spans => openAt(spans, event).filter(span => span.lane === lane).pop();
+		const wait = own(recording.waits);
+		const locks = [lock, wait?.lock, own(recording.holds)?.lock];
 
-		this.time = Math.max(0, Math.min(time, this.recording.end));
+		this.time = Math.max(0, Math.min(time, recording.end));
 		this.event = event;
+		this.lock = locks.find(number => recording.locks[number ?? -1]) ?? this.lock;
+		// The selected wait stays selected while others act on its lock.
+		this.wait = [wait, this.wait].find(
+			span => span?.lock === this.lock && span.first <= event && event <= span.last,
+		);
 		if (time < this.from || time > this.to) this.show(time - half, time + half);
 		this.changed();
+	}
+
+	/** @param {Lane | undefined} lane */
+	selectLane(lane) {
+		if (!lane || lane.row < 0) return;
+		this.lane = lane;
+		this.mustRevealLane = true;
 	}
 
 	/**
@@ -65,14 +98,11 @@ export class View {
 		const { recording } = this;
 
 		if (!(event >= 0 && event < recording.count)) return;
-		const { kind, args } = recording.shape(event);
-		const lock = args.lock ?? recording.keys[args.key ?? -1]?.lock ?? -1;
-
-		if (recording.laneOf(event).row >= 0) this.lane = recording.laneOf(event);
-		if (recording.locks[lock]) this.lock = lock;
+		this.selectLane(recording.laneOf(event));
 		this.moveTo(
 			recording.time(event),
-			kind === "i check step" ? this.lastOfStep(event) : event,
+			recording.shape(event).kind === "i check step" ? this.lastOfStep(event) : event,
+			recording.lockOf(event),
 		);
 	}
 
@@ -84,7 +114,10 @@ export class View {
 		return Math.min(recording.eventAt(recording.time(step)), next - 1);
 	}
 
-	/** The event that the caption describes: in a counterexample, the last step. @returns {number} */
+	/**
+	 * The event that the caption describes: in a counterexample, the last step.
+	 * @returns {number}
+	 */
 	get describedEvent() {
 		const { steps } = this.recording;
 
@@ -113,13 +146,14 @@ export class View {
 	/** @param {Span} wait */
 	selectWait(wait) {
 		const margin = this.recording.length(wait) / 8;
+		const event = representativeEvent(this.recording, wait);
 
-		this.wait = wait;
 		this.show(
 			this.recording.time(wait.first) - margin,
 			this.recording.time(wait.last) + margin,
 		);
-		this.visit(representativeEvent(this.recording, wait));
-		this.lane = wait.lane;
+		this.selectLane(wait.lane);
+		this.moveTo(this.recording.time(event), event, wait.lock);
+		this.wait = wait;
 	}
 }
