@@ -56,20 +56,33 @@ TEST(once_names_words_and_threads)
 	EXPECT_IN(text, "--> file+0x10 (1 waiter)");
 }
 
-/* As "tutex run" lays out a recursive mutex: one of ours, and glibc's fields for the rest. */
-static union {
-	pthread_mutex_t posix;
-	tutex_mutex_t ours;
-} ledger = { PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP };
+/* The second field has an owner's place and value, but this is no mutex. */
+static struct {
+	uint32_t word[2];
+	pid_t balance;
+	uint32_t rest[8];
+} lookalike = { .word = { 1 } };
 
-TEST(once_shows_a_recorded_owner)
+static long wait_while_1(void *word)
 {
-	tutex_mutex_lock(&ledger.ours);
-	waiter_on(&ledger.ours.half.sema, TUTEX_SEMAPHORE, "teller");
-	EXPECT_EQ(0, occurrences(shell(ONCE)->out, "held by"));
+	return tutex_wait(word, 1, NULL, 0);
+}
 
-	ledger.posix.__data.__owner = gettid();
-	EXPECT_IN(shell(ONCE)->out, format("held by %7d  top\n", gettid()));
+TEST(once_shows_the_owner_of_a_mutex)
+{
+	static pthread_mutex_t ledger = PTHREAD_MUTEX_INITIALIZER;
+	static struct call calls[2];
+	const char *text;
+
+	lookalike.balance = gettid();
+	pthread_mutex_lock(&ledger);
+	call_start(&calls[0], wait_while_1, &ledger);
+	call_start(&calls[1], wait_while_1, &lookalike);
+	ASSERT_TRUE(eventually(module_stat(TUTEX_STAT_WAITERS) == 2));
+
+	text = shell(ONCE)->out;
+	EXPECT_EQ(1, occurrences(text, "held by"));
+	EXPECT_IN(line_with(text, "ledger"), format("held by %7d  top\n", gettid()));
 }
 
 extern const char __executable_start[];

@@ -23,8 +23,8 @@
 	} while (0)
 
 /* @item is a copy of each item in turn. The array must not grow meanwhile. */
-#define for_each(item, array)                                     \
-	for (typeof((array).at[0]) item, *item##_at = (array).at; \
+#define for_each(item, array)                                      \
+	for (typeof((array).at[0])(item), *item##_at = (array).at; \
 	     item##_at < (array).at + (array).count && ((item) = *item##_at, true); item##_at++)
 
 static inline void *array_grow(void *items, size_t count, size_t *room, size_t item_size)

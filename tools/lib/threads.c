@@ -59,14 +59,18 @@ thread_list_t threads_of_process(pid_t pid)
 	return threads;
 }
 
-pid_t posix_mutex_owner(const pthread_mutex_t *copy)
+pid_t posix_mutex_owner(const pthread_mutex_t *copy, size_t offset, bool on_rung)
 {
 	const typeof(copy->__data) *fields = &copy->__data;
-	bool checks_owner = fields->__kind == PTHREAD_MUTEX_RECURSIVE ||
-			    fields->__kind == PTHREAD_MUTEX_ERRORCHECK;
+	bool is_locked;
 
-	if (!fields->__lock || fields->__owner <= 0 || fields->__owner >= TID_MAX ||
+	if (offset)
+		is_locked = on_rung && fields->__kind == PTHREAD_MUTEX_RECURSIVE && fields->__count;
+	else
+		is_locked = fields->__lock && (on_rung || fields->__nusers);
+
+	if (!is_locked || fields->__owner <= 0 || fields->__owner >= TID_MAX ||
 	    (fields->__kind & ~MUTEX_KIND_BITS))
 		return 0;
-	return fields->__nusers || checks_owner ? fields->__owner : 0;
+	return fields->__owner;
 }

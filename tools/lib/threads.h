@@ -4,6 +4,7 @@
 #define TOOLS_LIB_THREADS_H
 
 #include <pthread.h>
+#include <stddef.h>
 
 #include "array.h"
 
@@ -20,10 +21,16 @@ typedef ARRAY(struct thread_status) thread_list_t;
 /* Empty if the process is gone. free() its items. */
 thread_list_t threads_of_process(pid_t pid);
 
+/* The file of "tutex run --lock", which puts a rung of our ladder inside each POSIX mutex. */
+#define RUNG_LIBRARY "libtutex-preload"
+
+/* A rung's lock is at the start of the mutex, or here in a recursive one. */
+#define RECURSIVE_RUNG_OFFSET offsetof(pthread_mutex_t, __data.__list)
+
 /*
- * The owner that @copy records, if it looks like a locked POSIX mutex; or else 0. glibc records the
- * owner of every mutex, and "tutex run" that of a recursive or error-checking one.
+ * The owner that @copy records, if it looks like a locked POSIX mutex whose lock word is at @offset.
+ * Otherwise 0. @on_rung says that the process has loaded RUNG_LIBRARY.
  */
-pid_t posix_mutex_owner(const pthread_mutex_t *copy);
+pid_t posix_mutex_owner(const pthread_mutex_t *copy, size_t offset, bool on_rung);
 
 #endif /* TOOLS_LIB_THREADS_H */

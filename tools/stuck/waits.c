@@ -91,19 +91,22 @@ static struct task *find_thread(const struct target *target, pid_t inner_tid)
 
 /* glibc */
 
-/* @known says that the stack shows a mutex. Otherwise only a recorded owner proves it. */
-static bool as_posix_mutex(const struct target *target, struct object *object, bool known)
+/* False unless @object is @offset bytes inside a POSIX mutex that has an owner. */
+static bool as_posix_mutex(const struct target *target, struct object *object, size_t offset,
+			   bool on_rung)
 {
 	pthread_mutex_t mutex[1];
 
-	if (target_read(target, object->address, &mutex) && posix_mutex_owner(mutex)) {
-		object->owner_tid = posix_mutex_owner(mutex);
-		object->shared = mutex->__data.__kind & GLIBC_MUTEX_SHARED;
-		known = true;
-	}
-	if (known)
-		object->kind = MUTEX;
-	return known;
+	if (!target_read(target, object->address - offset, &mutex))
+		return false;
+	object->owner_tid = posix_mutex_owner(mutex, offset, on_rung);
+	if (!object->owner_tid)
+		return false;
+
+	object->kind = MUTEX;
+	object->address -= offset;
+	object->shared = mutex->__data.__kind & GLIBC_MUTEX_SHARED;
+	return true;
 }
 
 /* Tasks sleep on three of its words. Their alignment and their values tell them apart. */
@@ -159,9 +162,9 @@ static void identify_glibc(const struct target *target, struct task *task,
 	} else if (is_in(task, "pthread_barrier_wait")) {
 		object->kind = BARRIER;
 		object->inexact = true;
-	} else if (waits_for_release &&
-		   as_posix_mutex(target, object, is_in(task, "pthread_mutex_*lock*"))) {
-		return;
+	} else if (waits_for_release && (as_posix_mutex(target, object, 0, false) ||
+					 is_in(task, "pthread_mutex_*lock*"))) {
+		object->kind = MUTEX;
 	} else if (is_glibc_join(target, sleep)) {
 		object->kind = JOIN;
 		object->owner_tid = (pid_t)sleep->expected;
@@ -174,13 +177,23 @@ static void identify_glibc(const struct target *target, struct task *task,
 
 /* libtutex */
 
-/* Under "tutex run", our lock is at the start of a POSIX object. */
+/* Under "tutex run --lock", our lock is inside a POSIX object. */
 static bool is_posix(const struct task *task)
 {
+	/* That library also serves a program's own calls of libtutex, from functions of other names. */
 	for_each(code, task->frames)
-		if (starts_with(code->file, "libtutex-preload"))
+		if (starts_with(code->file, RUNG_LIBRARY) &&
+		    !fnmatch("@(pthread_*|lock|rung_lock_slow|lock_after_wait|wait_until)",
+			     code->function, FNM_EXTMATCH))
 			return true;
 	return false;
+}
+
+static void find_rung_owner(const struct target *target, const struct task *task,
+			    struct object *object)
+{
+	if (is_posix(task) && !as_posix_mutex(target, object, RECURSIVE_RUNG_OFFSET, true))
+		as_posix_mutex(target, object, 0, true);
 }
 
 /* In the table in user space, a thread sleeps on its own waiter, which names the semaphore. */
@@ -219,16 +232,15 @@ static void identify_tutex(const struct target *target, struct task *task,
 
 	if (is_in(task, "tutex_thread_lock_slow") || is_in(task, "tutex_futex_lock_slow")) {
 		object->kind = FUTEX_LOCK;
-		if (is_posix(task))
-			as_posix_mutex(target, object, true);
+		find_rung_owner(target, task, object);
 	} else if (is_in(task, "tutex_?(shared_)mutex_lock?(_slow)")) {
 		object->kind = MUTEX;
 		object->address = semaphore_of(target, sleep) & ~(sizeof(tutex_mutex_t) - 1);
 		if (is_in(task, rwlock)) {
 			object->address -= offsetof(tutex_rwlock_t, gate);
 			as_tutex_rwlock(target, object);
-		} else if (is_posix(task)) {
-			as_posix_mutex(target, object, true);
+		} else {
+			find_rung_owner(target, task, object);
 		}
 	} else if (is_in(task, "tutex_sema_acquire_slow")) {
 		object->kind = SEMAPHORE;
@@ -242,11 +254,8 @@ static void identify_tutex(const struct target *target, struct task *task,
 		return;
 	} else if (is_in(task, rwlock)) {
 		as_tutex_rwlock(target, object);
-	} else {
-		if (is_in(task, "tutex_table_acquire"))
-			object->address = semaphore_of(target, sleep);
-		if (is_in(task, "sem_*wait"))
-			object->kind = SEMAPHORE;
+	} else if (is_in(task, "tutex_table_acquire")) {
+		object->address = semaphore_of(target, sleep);
 	}
 }
 

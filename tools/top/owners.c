@@ -2,19 +2,42 @@
 /* The module knows only words. An owner is read from the memory around one, in the process. */
 #include <sys/uio.h>
 
+#include "../lib/text.h"
 #include "top.h"
 
-/* A mutex's waiters sleep on its semaphore, and those of the other locks on their first word. */
+#define MAPS_MAX (1 << 20)
+
+static bool runs_on_rung(pid_t tid)
+{
+	char *path = text("/proc/%d/maps", tid), *maps = text_of_file(path, MAPS_MAX, NULL);
+	bool found = maps && strstr(maps, RUNG_LIBRARY);
+
+	free(maps);
+	free(path);
+	return found;
+}
+
+static pid_t owner_at(pid_t tid, uintptr_t lock, size_t offset, bool on_rung)
+{
+	pthread_mutex_t copy[1];
+	struct iovec here = { copy, sizeof(copy) },
+		     there = { (void *)(lock - offset), sizeof(copy) };
+
+	if (process_vm_readv(tid, &here, 1, &there, 1, 0) != sizeof(copy))
+		return 0;
+	return posix_mutex_owner(copy, offset, on_rung);
+}
+
+/* Our mutex's waiters sleep on its semaphore, and those of the other locks on their first word. */
 static pid_t recorded_owner(const struct key *key, const struct waiter *waiter)
 {
-	uintptr_t mutex = waiter->address -
-			  (key->slot->is_root ? offsetof(tutex_mutex_t, half.sema) : 0);
-	pthread_mutex_t copy[1];
-	struct iovec here = { copy, sizeof(copy) }, there = { (void *)mutex, sizeof(copy) };
+	uintptr_t lock = waiter->address -
+			 (key->slot->is_root ? offsetof(tutex_mutex_t, half.sema) : 0);
+	pid_t on_rung = owner_at(waiter->tid, lock, RECURSIVE_RUNG_OFFSET, true) ?:
+				owner_at(waiter->tid, lock, 0, true);
 
-	if (process_vm_readv(waiter->tid, &here, 1, &there, 1, 0) != sizeof(copy))
-		return 0;
-	return posix_mutex_owner(copy);
+	return on_rung && runs_on_rung(waiter->tid) ? on_rung :
+						      owner_at(waiter->tid, lock, 0, false);
 }
 
 /* Other data can look like a mutex, so believe only an id that is a live thread of that process. */
