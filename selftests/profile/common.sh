@@ -38,8 +38,18 @@ expect_total() {
 	((measured > 0 && got * 10 >= measured * 9 && got * 10 <= measured * 11))
 }
 
+# section TITLE: that part of the report.
+section() {
+	sed -n "/^$1/,/^\$/p" err
+}
+
+# figure COLUMN LOCK: from the table of locks.
+figure() {
+	section Locks | awk -v column="$1" -v lock="$2" '$7 == lock { print $column }'
+}
+
 expect_two_locks() {
-	expect ranking "$(awk '/mutex\)$/ && /hot|warm/ { printf "%s ", $4 }' err)" 'hot warm '
+	expect ranking "$(awk '/mutex\)$/ && /hot|warm/ { printf "%s ", $7 }' err)" 'hot warm '
 	expect_total blocked hot wait_for_hot
 	expect_total blocked warm wait_for_warm
 	expect_total unlocks hot

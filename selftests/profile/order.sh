@@ -34,6 +34,12 @@ test_a_long_cycle_is_found_as_it_closes() {
 	expect links "$(grep -c '^  Holding ring' err)" 1000
 }
 
+test_random_orders_against_a_plain_search() {
+	exits 0 under order -- orders random_orders
+	(($(cat out) > 10))
+	expect_in err "tutex order: $(cat out) faults"
+}
+
 test_one_fault_is_reported_once() {
 	both 1 repeated_inversion
 }

@@ -29,13 +29,49 @@ test_a_child_adds_to_its_parent() {
 	expect_in unlocks in_child
 }
 
-# Without the weighting of samples, the total of these waits would be far too low.
-test_short_waits_are_sampled_without_bias() {
-	exits 0 under profile --period 500 --blocked blocked -- waits short_waits
+test_short_waits_add_up() {
+	profiles waits short_waits
 	expect_total blocked hot
-	waits=$(awk '/ hot \(mutex\)$/ { print $3 }' err)
-	echo "about $waits waits, of at most 2000"
-	((waits > 1000 && waits < 2400))
+	waits=$(figure 6 hot)
+	echo "$waits waits, of at most 2000"
+	((waits > 1000 && waits <= 2000))
+}
+
+test_every_acquisition_is_counted() {
+	for program in waits waits-posix waits-rung; do
+		profiles "$program" many_acquisitions
+		expect acquisitions "$(figure 5 hot)" 400000
+	done
+}
+
+test_holds() {
+	exits 0 under profile --holds holds -- waits-posix hold_alone
+	held=$(total holds ';hold_alone;\[warm')
+	((held >= 200000000 && held <= $(cut -d' ' -f2 out)))
+	expect 'the longest hold' "$(figure 4 warm)" "$(figure 3 warm)"
+	expect_in err 'No lock was contended'
+}
+
+test_all_of_a_wait_is_blamed_on_a_section() {
+	for program in waits waits-posix; do
+		profiles "$program" barge_after_hog
+		expect 'the first section' "$(section Sections | awk 'NR == 4 { print $1 }')" barge_after_hog
+		(($(total unlocks 'barge_after_hog;\[hot') >= $(total blocked 'wait_for_hot;\[hot')))
+		expect 'all the blame' "$(total unlocks '\[hot')" "$(total blocked '\[hot')"
+	done
+}
+
+test_heap_locks_are_grouped() {
+	profiles waits-posix heap_locks
+	expect_in err ' 30 locks created in make_lock waits.c:'
+	profiles waits heap_locks
+	expect_in err ' 30 locks first used in heap_locks waits.c:'
+}
+
+test_idle_waits_come_apart() {
+	profiles waits-posix semaphores late_mail
+	expect contended "$(section Where | grep -oE 'wait_[a-z_]+' | xargs)" wait_at_gate
+	expect idle "$(section Idle | grep -oE 'wait_[a-z_]+' | sort | xargs)" 'wait_for_mail wait_for_work'
 }
 
 test_other_waits() {
@@ -46,14 +82,16 @@ test_other_waits() {
 		expect_in unlocks 'long_read;[table]'
 		expect_total blocked arrival wait_for_mail
 		expect_total blocked warm time_out
-		expect_total unlocks warm 'no unlock seen'
+		expect_total unlocks warm time_out
 	done
 }
 
 test_a_killed_program_keeps_its_profile() {
 	exits 137 under profile --blocked blocked -- waits time_out crash
 	expect_total blocked warm
-	expect_in err 'never ended, and are not counted: 1.'
+	section 'Waits that never ended' >open
+	expect_in open ' 1  cold'
+	expect_in open ' wait_for_ever waits.c:'
 }
 
 test_locks_inside_malloc() {
@@ -78,8 +116,7 @@ test_names_stay_text() {
 
 test_two_outputs_can_share_a_file() {
 	exits 0 under profile --blocked both --unlocks both -- waits time_out
-	expect_in both 'time_out;[warm]'
-	expect_in both '(no unlock seen);[warm]'
+	expect stacks "$(grep -c 'time_out;\[warm' both)" 2
 }
 
 test_command_line() {

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* tutex profile: where a program waited, and for which unlocks. */
-#include <inttypes.h>
-
+/* tutex profile: where a program waited, and for which critical sections. */
 #include "../lib/output.h"
 #include "../lib/child.h"
 #include "reader.h"
 
-/* The outputs are the folded stacks of each enum profile, and then the top lists. */
-#define LISTS PROFILES
-#define OUTPUTS (PROFILES + 1)
+/* The outputs are the folded stacks of each enum role, and then the top lists. */
+#define LISTS ROLES
+#define OUTPUTS (ROLES + 1)
 
 struct options {
 	const char *paths[OUTPUTS];
@@ -19,6 +17,7 @@ struct options {
 enum {
 	OPTION_BLOCKED = 256,
 	OPTION_UNLOCKS,
+	OPTION_HOLDS,
 	OPTION_PERIOD,
 	OPTION_TOP,
 	OPTION_DEPTH
@@ -36,10 +35,13 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		options->paths[LISTS] = arg;
 		return 0;
 	case OPTION_BLOCKED:
-		options->paths[PROFILE_BLOCKED] = arg;
+		options->paths[ROLE_BLOCKED] = arg;
 		return 0;
 	case OPTION_UNLOCKS:
-		options->paths[PROFILE_UNLOCKS] = arg;
+		options->paths[ROLE_BLAMED] = arg;
+		return 0;
+	case OPTION_HOLDS:
+		options->paths[ROLE_HELD] = arg;
 		return 0;
 	case OPTION_PERIOD:
 		options->period_us = command_number(state, "--period", arg, 0, 10000);
@@ -57,24 +59,18 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static void print_report(FILE *out, const struct profile_store *store,
 			 const struct options *options)
 {
-	uint64_t open_waits = store->open_waits;
-
 	fprintf(out, "tutex profile: %s backend%s, ", command_backend(),
 		command_is_emulated() ? " on an emulated CPU" : "");
 	if (options->period_us)
-		fprintf(out, "waits under %ld us sampled\n", options->period_us);
+		fprintf(out, "uncontended holds sampled every %ld us\n", options->period_us);
 	else
-		fputs("every wait counted\n", out);
+		fputs("every hold timed\n", out);
 
 	if (store->saw_a_lock) {
 		tables_print_top(out, options->top, options->depth);
-		if (open_waits || store->limits)
+		if (store->limits)
 			fputc('\n', out);
 	}
-	if (open_waits)
-		fprintf(out,
-			"Waits for a lock that never ended, and are not counted: %" PRIu64 ".\n",
-			open_waits);
 	reader_print_limits(out, "tutex profile");
 }
 
@@ -89,7 +85,7 @@ static void write_outputs(struct output outputs[OUTPUTS], const struct profile_s
 		if (i == LISTS)
 			print_report(outputs[i].file, store, options);
 		else if (options->paths[i])
-			tables_print_folded(outputs[i].file, i);
+			tables_print_folded(outputs[i].file, i, options->depth);
 		output_close(&outputs[i]);
 	}
 }
@@ -101,19 +97,21 @@ static int profile_main(int argc, char **argv)
 		  .doc = "Write the top lists there, not on standard error" },
 		{ "blocked", OPTION_BLOCKED, "FILE", .doc = "Write folded stacks of the waits" },
 		{ "unlocks", OPTION_UNLOCKS, "FILE",
-		  .doc = "Write folded stacks of the unlocks that were waited for" },
+		  .doc = "Write folded stacks of the sections that made others wait" },
+		{ "holds", OPTION_HOLDS, "FILE",
+		  .doc = "Write folded stacks of the time that locks were held" },
 		{ "period", OPTION_PERIOD, "MICROSECONDS",
-		  .doc = "Sample shorter waits, once in this much waiting (default: 50; 0 takes all)" },
+		  .doc = "Time one uncontended hold in this long at each place (default: 50; 0 times all)" },
 		{ "top", OPTION_TOP, "N", .doc = "Rows in each list (default: 10)" },
 		{ "depth", OPTION_DEPTH, "N",
-		  .doc = "Frames by which sites are told apart (default: 1)" },
+		  .doc = "Frames by which sites and heap locks are told apart (default: 1)" },
 		{ 0 },
 	};
 	static const struct argp argp = {
 		.options = known,
 		.parser = parse_option,
 		.children = command_program_argp,
-		.doc = "Show where a program and its children waited, and for which unlocks.\v"
+		.doc = "Show where a program and its children waited, and who made them wait.\v"
 		       "The exit status is the program's, or 125 if a file cannot be written.",
 	};
 	struct options options = { .period_us = 50, .top = 10, .depth = 1 };
@@ -125,6 +123,7 @@ static int profile_main(int argc, char **argv)
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
 	store = reader_open(PROFILE_VARIABLE);
 	store->period_ns = options.period_us * 1000;
+	store->wants_holds = !!options.paths[ROLE_HELD];
 	for (int i = 0; i < OUTPUTS; i++)
 		outputs[i] = output_open(options.paths[i]);
 

@@ -29,11 +29,10 @@ void reader_print_limits(FILE *out, const char *command)
 	} limits[LIMITS] = {
 		[LIMIT_STORE] = { STORE_RECORDS,
 				  "records, or 128 MiB of them; new stacks are missing" },
-		[LIMIT_SITES] = { STORE_RECORDS / 2, "records; later waits are not split by lock" },
+		[LIMIT_LOCKS] = { STORE_RECORDS / 2,
+				  "locks and sites; later locks are counted as one" },
 		[LIMIT_FRAMES] = { STACK_FRAMES_MAX, "frames; some stacks lack their outer calls" },
 		[LIMIT_TASKS] = { TASKS_MAX, "threads and fibers; the others were not observed" },
-		[LIMIT_CONTENDED] = { BUCKET_LOCKS,
-				      "contended locks with one hash; some unlocks were not charged" },
 		[LIMIT_HELD] = { HELD_MAX, "locks held at once; the others were not checked" },
 		[LIMIT_GRAPH] = { GRAPH_LOCKS_MAX,
 				  "locks, or twice as many orders; the others were not checked" },
@@ -47,6 +46,8 @@ void reader_print_limits(FILE *out, const char *command)
 	if (store->limits & 1U << LIMIT_FORK)
 		fputs("A fork() came as an order was being noted, so that child began with no orders or ranks.\n",
 		      out);
-	if (!store->saw_a_lock)
-		preload_explain_no_locks(out, command);
+	if (store->saw_a_lock)
+		return;
+	preload_explain_no_locks(out, command);
+	fputs("If it holds the libtutex.a of version 0.1.0, relink it.\n", out);
 }

@@ -22,16 +22,10 @@ void reader_print_limits(FILE *out, const char *command);
 
 /* tables.c */
 
-enum profile {
-	PROFILE_BLOCKED,
-	PROFILE_UNLOCKS,
-	PROFILES
-};
-
-/* The @top locks, waiting sites and unlock sites. A site is its innermost @depth frames. */
+/* The @top rows of each table. Sites and heap locks are told apart by @depth frames. */
 void tables_print_top(FILE *out, size_t top, size_t depth);
 
 /* A line for each stack: "outer;inner;[lock] nanoseconds". */
-void tables_print_folded(FILE *out, enum profile profile);
+void tables_print_folded(FILE *out, enum role role, size_t depth);
 
 #endif /* TOOLS_PROFILE_READER_H */

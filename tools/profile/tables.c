@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Every table is made the same way: label each site, and add up those with equal labels. */
-#include <inttypes.h>
-#include <stdlib.h>
+/* Every table is made the same way: label each record, and add up those with equal labels. */
 #include <string.h>
+#include <sys/param.h>
 
+#include "../../userlib/backend/clock.h"
+#include "../lib/array.h"
 #include "../lib/kind_name.h"
+#include "../lib/lock_figures.h"
 #include "reader.h"
 
 /* The width of a row's figures, and the space after them. */
@@ -12,47 +14,124 @@
 
 struct row {
 	char *label;
-	uint64_t ns, waits;
+	uint64_t count; /* of waits, holds or locks */
+	struct lock_figures figures; /* a site has only @wait_ns */
+	bool is_idle;
 };
 
 struct table {
-	struct row *rows;
-	size_t count;
+	ARRAY(struct row) rows;
 	uint64_t total_ns;
 };
 
-typedef void label_writer(FILE *label, const struct site *site, const char *lock, size_t depth);
+/* Which sites go into a table, and how they are labelled. */
+struct query {
+	enum role role;
+	bool without_idle, only_idle, folded;
+	size_t depth; /* of the stack that names a lock */
+	size_t site_depth;
+};
 
-/* Labels */
+/* Locks */
 
-static const char *stackless_name(const struct site *site)
+static const struct lock_record *lock_at(uint32_t number)
 {
-	if (site->role == ROLE_WAKING)
-		return "(free, while a waiter woke)";
-	return site->role == ROLE_UNSEEN ? "(no unlock seen)" : NULL;
+	const struct record *record = reader_record(number, RECORD_LOCK);
+
+	return record ? (const struct lock_record *)record->body : NULL;
 }
 
-static void label_lock(FILE *label, const struct site *site, const char *lock, size_t depth)
+static const struct site *site_at(uint32_t number)
 {
-	fprintf(label, "%s (%s)\n", lock, kind_name(site->kind));
+	const struct record *record = reader_record(number, RECORD_SITE);
+
+	return record ? (const struct site *)record->body : NULL;
 }
 
-static void label_site(FILE *label, const struct site *site, const char *lock, size_t depth)
+static bool is_idle(const struct lock_record *lock)
 {
-	fprintf(label, "%s\n", lock);
-	if (stackless_name(site))
-		fprintf(label, "%*s%s\n", FIGURES_WIDTH + 2, "", stackless_name(site));
-	else
-		stack_print(label, stack_named(site->stack), depth, FIGURES_WIDTH + 2);
+	switch (lock->key.kind) {
+	case TUTEX_KIND_WORD:
+	case TUTEX_KIND_COND:
+	case TUTEX_KIND_JOIN:
+	case TUTEX_KIND_BARRIER:
+		return true;
+	case TUTEX_KIND_SEMA:
+		return semaphore_is_signal(lock->returns, lock->signals,
+					   howmany(lock->acquisitions, lock->lives ?: 1));
+	default:
+		return false;
+	}
 }
 
-static void label_folded(FILE *label, const struct site *site, const char *lock, size_t depth)
+/* Locks with no symbol are named by where they came from, which also groups them. */
+static void print_lock_name(FILE *label, const struct lock_key *key, size_t depth)
 {
-	const struct stack *stack = stack_named(site->stack);
+	const struct stack *origin = stack_named(key->origin);
+	char *name;
 
-	for (size_t i = stack->depth; i--;)
-		fprintf(label, "%s;", stackless_name(site) ?: stack->frames[i].function);
-	fprintf(label, "[%s]", lock);
+	if (key->kind == TUTEX_KIND_JOIN) {
+		fputs("the end of a thread", label);
+		return;
+	}
+	if (!key->origin) {
+		name = lock_name(key->lock);
+		fputs(name, label);
+		free(name);
+		return;
+	}
+
+	fputs(key->was_created ? "created in " : "first used in ", label);
+	for (size_t i = 0; i < depth && i < origin->depth; i++) {
+		name = frame_name(&origin->frames[i]);
+		fprintf(label, "%s%s", i ? " from " : "", name);
+		free(name);
+	}
+}
+
+/* Rows */
+
+static char *label_of(const struct lock_record *lock, const struct stack *stack,
+		      const struct query *query)
+{
+	char *result = NULL;
+	size_t length;
+	FILE *label = need_memory(open_memstream(&result, &length));
+
+	if (query->folded) {
+		for (size_t i = stack->depth; i--;)
+			fprintf(label, "%s;", stack->frames[i].function);
+		fputc('[', label);
+		print_lock_name(label, &lock->key, query->depth);
+		fputc(']', label);
+	} else if (stack) {
+		print_lock_name(label, &lock->key, query->depth);
+		fputc('\n', label);
+		stack_print(label, stack, query->site_depth, FIGURES_WIDTH + 2);
+	} else {
+		print_lock_name(label, &lock->key, query->depth);
+		fprintf(label, " (%s)", kind_name(lock->key.kind));
+	}
+	return need_memory(fclose(label) ? NULL : result);
+}
+
+static void add_row(struct table *table, const struct query *query, const struct lock_record *lock,
+		    const struct stack *stack, struct row row)
+{
+	if (is_idle(lock) ? query->without_idle : query->only_idle)
+		return;
+	row.label = label_of(lock, stack, query);
+	table->total_ns += row.figures.wait_ns;
+	ARRAY_PUSH(&table->rows, row);
+}
+
+static void add_site(struct table *table, const struct query *query, uint32_t number,
+		     struct row row)
+{
+	const struct site *site = site_at(number);
+
+	if (site && site->role == query->role && lock_at(site->lock))
+		add_row(table, query, lock_at(site->lock), stack_named(site->stack), row);
 }
 
 /* Sums */
@@ -62,109 +141,183 @@ static int by_label(const void *a, const void *b)
 	return strcmp(((const struct row *)a)->label, ((const struct row *)b)->label);
 }
 
-static int longest_first(const void *a, const void *b)
+static int worst_first(const void *a, const void *b)
 {
-	uint64_t a_ns = ((const struct row *)a)->ns, b_ns = ((const struct row *)b)->ns;
+	const struct row *one = a, *other = b;
 
-	return a_ns == b_ns ? by_label(a, b) : a_ns < b_ns ? 1 : -1;
+	if (one->is_idle != other->is_idle)
+		return one->is_idle ? 1 : -1;
+	if (one->figures.wait_ns != other->figures.wait_ns)
+		return one->figures.wait_ns < other->figures.wait_ns ? 1 : -1;
+	if (one->figures.hold_ns != other->figures.hold_ns)
+		return one->figures.hold_ns < other->figures.hold_ns ? 1 : -1;
+	return by_label(a, b);
 }
 
-static struct row row_of(const struct record *record, label_writer *write_label, size_t depth)
+static void merge_row(struct row *into, const struct row *row)
 {
-	const struct site *site = (const struct site *)record->body;
-	struct row row = { .ns = record->ns, .waits = record->waits };
-	char *lock = lock_name(site->lock);
-	size_t length;
-	FILE *label = need_memory(open_memstream(&row.label, &length));
+	struct lock_figures *sum = &into->figures;
 
-	write_label(label, site, lock, depth);
-	need_memory(fclose(label) ? NULL : row.label);
-	free(lock);
-	return row;
+	into->count += row->count;
+	sum->acquisitions += row->figures.acquisitions;
+	sum->contended += row->figures.contended;
+	sum->wait_ns += row->figures.wait_ns;
+	sum->hold_ns += row->figures.hold_ns;
+	sum->longest_wait_ns = MAX(sum->longest_wait_ns, row->figures.longest_wait_ns);
+	sum->longest_hold_ns = MAX(sum->longest_hold_ns, row->figures.longest_hold_ns);
+	free(row->label);
 }
 
-static void merge_equal_rows(struct table *table)
+static struct table summed(struct table table)
 {
+	struct row *rows = table.rows.at;
 	size_t kept = 0;
 
-	qsort(table->rows, table->count, sizeof(struct row), by_label);
-	for (struct row *row = table->rows; row < table->rows + table->count; row++) {
-		if (kept && !by_label(&table->rows[kept - 1], row)) {
-			table->rows[kept - 1].ns += row->ns;
-			table->rows[kept - 1].waits += row->waits;
-			free(row->label);
-		} else {
-			table->rows[kept++] = *row;
-		}
+	if (!rows)
+		return table;
+	qsort(rows, table.rows.count, sizeof(*rows), by_label);
+	for (size_t i = 0; i < table.rows.count; i++) {
+		if (kept && !by_label(&rows[kept - 1], &rows[i]))
+			merge_row(&rows[kept - 1], &rows[i]);
+		else
+			rows[kept++] = rows[i];
 	}
-	table->count = kept;
-}
-
-static struct table sum_up(enum profile profile, label_writer *write_label, size_t depth)
-{
-	struct table table = { .rows = need_memory(calloc(STORE_SLOTS, sizeof(struct row))) };
-
-	for (uint32_t slot = 0, number; (number = reader_next(&slot));) {
-		const struct record *record = reader_record(number, RECORD_SITE);
-		const struct site *site;
-
-		if (!record || record->size != sizeof(*site))
-			continue;
-		site = (const struct site *)record->body;
-		if ((site->role == ROLE_BLOCKED) != (profile == PROFILE_BLOCKED))
-			continue;
-
-		table.rows[table.count] = row_of(record, write_label, depth);
-		table.total_ns += table.rows[table.count++].ns;
-	}
-	merge_equal_rows(&table);
-	qsort(table.rows, table.count, sizeof(struct row), longest_first);
+	table.rows.count = kept;
+	qsort(rows, kept, sizeof(*rows), worst_first);
 	return table;
 }
 
-static void free_table(const struct table *table)
+static struct table sum_sites(struct query query)
 {
-	for (size_t i = 0; i < table->count; i++)
-		free(table->rows[i].label);
-	free(table->rows);
+	static struct frame no_unlock = { .function = "(no unlock seen)" };
+	struct table table = { 0 };
+
+	for (uint32_t slot = 0, number; (number = reader_next(&slot));) {
+		const struct record *site = reader_record(number, RECORD_SITE);
+		const struct lock_record *lock = lock_at(number);
+		uint64_t unseen_ns = lock ? lock->waiters.unseen_ns + lock->waiters.uncharged_ns :
+					    0;
+
+		if (site && site->count)
+			add_site(&table, &query, number,
+				 (struct row){ .count = site->count, .figures.wait_ns = site->ns });
+		if (unseen_ns && query.role == ROLE_BLAMED)
+			add_row(&table, &query, lock, &(struct stack){ 1, &no_unlock },
+				(struct row){ .figures.wait_ns = unseen_ns });
+	}
+	return summed(table);
+}
+
+static struct table sum_open_waits(size_t depth)
+{
+	const struct query query = { ROLE_BLOCKED, .depth = depth, .site_depth = SIZE_MAX };
+	uint64_t now = tutex_now_ns();
+	struct table table = { 0 };
+
+	for (uint32_t slot = 0, number; (number = reader_next(&slot));) {
+		const struct record *task = reader_record(number, RECORD_TASK);
+		const struct site *site = task ? site_at(task->count) : NULL;
+		const struct lock_record *lock = site ? lock_at(site->lock) : NULL;
+
+		if (lock)
+			add_site(&table, &query, task->count,
+				 (struct row){ .count = 1,
+					       .figures.wait_ns = now - MIN(task->ns, now),
+					       .is_idle = is_idle(lock) });
+	}
+	return summed(table);
+}
+
+static struct table sum_locks(size_t depth)
+{
+	const struct query query = { .without_idle = true, .depth = depth };
+	struct table table = { 0 };
+
+	for (uint32_t slot = 0, number; (number = reader_next(&slot));) {
+		const struct lock_record *lock = lock_at(number);
+
+		if (lock)
+			add_row(&table, &query, lock, NULL,
+				(struct row){ .count = lock->key.origin ? lock->lives : 0,
+					      .figures = { lock->acquisitions, lock->contended,
+							   lock->wait_ns, lock->longest_wait_ns,
+							   lock->hold_ns,
+							   lock->longest_hold_ns } });
+	}
+	return summed(table);
 }
 
 /* Printing */
 
-static void print_table(FILE *out, const char *title, const char *counted, struct table table,
+static void finish_table(FILE *out, const struct table *table, size_t top)
+{
+	if (table->rows.count > top)
+		fprintf(out, "%*s... and %zu more\n", FIGURES_WIDTH, "", table->rows.count - top);
+	for (size_t i = 0; i < table->rows.count; i++)
+		free(table->rows.at[i].label);
+	free(table->rows.at);
+}
+
+static void print_sites(FILE *out, const char *title, const char *counted, struct table table,
 			size_t top)
 {
-	fprintf(out, "\n%s: %.3f ms\n", title, table.total_ns / 1e6);
-	if (table.count)
-		fprintf(out, "%12s %6s %10s  %s\n", "ms", "share", counted, "lock");
+	if (table.rows.count)
+		fprintf(out, "\n%s: %.3f ms\n%12s %6s %10s  lock\n", title,
+			(double)table.total_ns / 1e6, "ms", "share", counted);
+	for (size_t i = 0; i < table.rows.count && i < top; i++) {
+		const struct row *row = &table.rows.at[i];
+		double ns = (double)row->figures.wait_ns;
 
-	for (size_t i = 0; i < table.count && i < top; i++) {
-		const struct row *row = &table.rows[i];
-
-		fprintf(out, "%12.3f %5.1f%% %10.0f  %s", row->ns / 1e6,
-			100.0 * row->ns / (table.total_ns ?: 1), (double)row->waits / ONE_WAIT,
-			row->label);
+		fprintf(out, "%12.3f %5.1f%% %10" PRIu64 "  %s", ns / 1e6,
+			100 * ns / (double)(table.total_ns ?: 1), row->count, row->label);
 	}
-	if (table.count > top)
-		fprintf(out, "%*s... and %zu more\n", FIGURES_WIDTH, "", table.count - top);
-	free_table(&table);
+	finish_table(out, &table, top);
+}
+
+static void print_locks(FILE *out, struct table table, size_t top)
+{
+	if (table.rows.count) {
+		fputs("\nLocks\n", out);
+		print_lock_heading(out);
+	}
+	for (size_t i = 0; i < table.rows.count && i < top; i++) {
+		const struct row *row = &table.rows.at[i];
+
+		print_lock_figures(out, &row->figures);
+		if (row->count > 1)
+			fprintf(out, "%" PRIu64 " locks ", row->count);
+		fprintf(out, "%s\n", row->label);
+	}
+	finish_table(out, &table, top);
 }
 
 void tables_print_top(FILE *out, size_t top, size_t depth)
 {
-	print_table(out, "What was waited for", "waits", sum_up(PROFILE_BLOCKED, label_lock, 0),
-		    top);
-	print_table(out, "Where threads blocked", "waits",
-		    sum_up(PROFILE_BLOCKED, label_site, depth), top);
-	print_table(out, "Which unlocks they waited for", "times",
-		    sum_up(PROFILE_UNLOCKS, label_site, depth), top);
+	struct query query = { ROLE_BLAMED, .without_idle = true, .depth = depth,
+			       .site_depth = depth };
+	struct table locks = sum_locks(depth), open_waits = sum_open_waits(depth);
+
+	if (open_waits.rows.count && !open_waits.rows.at[0].is_idle)
+		fputs("\nThreads were still waiting for a lock at the end: see the last list.\n",
+		      out);
+	else if (!locks.total_ns)
+		fputs("\nNo lock was contended.\n", out);
+	print_sites(out, "Sections that made others wait", "holds", sum_sites(query), top);
+	print_locks(out, locks, top);
+	query.role = ROLE_BLOCKED;
+	print_sites(out, "Where threads blocked", "waits", sum_sites(query), top);
+	query.without_idle = false;
+	query.only_idle = true;
+	print_sites(out, "Idle waits", "waits", sum_sites(query), top);
+	print_sites(out, "Waits that never ended", "threads", open_waits, top);
 }
 
-void tables_print_folded(FILE *out, enum profile profile)
+void tables_print_folded(FILE *out, enum role role, size_t depth)
 {
-	struct table table = sum_up(profile, label_folded, 0);
+	struct table table = sum_sites((struct query){ role, .folded = true, .depth = depth });
 
-	for (size_t i = 0; i < table.count; i++)
-		fprintf(out, "%s %" PRIu64 "\n", table.rows[i].label, table.rows[i].ns);
-	free_table(&table);
+	for (size_t i = 0; i < table.rows.count; i++)
+		fprintf(out, "%s %" PRIu64 "\n", table.rows.at[i].label,
+			table.rows.at[i].figures.wait_ns);
+	finish_table(out, &table, SIZE_MAX);
 }

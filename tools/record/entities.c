@@ -105,18 +105,10 @@ void forget_fiber(struct process *process, uint32_t id)
 
 /* Locks and keys */
 
-/* One lock is reported under two kinds: by its two sides, or by the futex lock in a hybrid. */
-static enum tutex_kind canonical_kind(enum tutex_kind kind)
-{
-	if (kind == TUTEX_KIND_HYBRID)
-		return TUTEX_KIND_FUTEX;
-	return kind == TUTEX_KIND_WRLOCK ? TUTEX_KIND_RDLOCK : kind;
-}
-
 static struct map_id lock_id(const struct process *process, uint64_t address, enum tutex_kind kind)
 {
 	return (struct map_id){ process->pid, address,
-				(uint64_t)process->execs << 8 | canonical_kind(kind) };
+				(uint64_t)process->execs << 8 | tutex_canonical_kind(kind) };
 }
 
 struct lock *find_lock(struct process *process, uint64_t address, enum tutex_kind kind)
@@ -132,7 +124,7 @@ struct lock *get_lock(struct process *process, uint64_t address, enum tutex_kind
 		lock->index = entities.locks.count;
 		lock->process = process;
 		lock->address = address;
-		lock->kind = canonical_kind(kind);
+		lock->kind = tutex_canonical_kind(kind);
 		ARRAY_PUSH(&entities.locks, lock);
 		if (process->image)
 			ARRAY_PUSH(&process->image->locks, lock);

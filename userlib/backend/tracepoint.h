@@ -24,7 +24,7 @@ enum tutex_event_type {
 	TUTEX_ON_STARVE, /* a waiter has asked for a handoff */
 	TUTEX_ON_HANDOFF, /* an unlock grants that */
 	TUTEX_ON_TICKET, /* the waiter has accepted it */
-	TUTEX_ON_FORGET, /* its memory is no longer this lock. Few programs say so */
+	TUTEX_ON_FORGET, /* its memory is no longer this lock. @value is 1 if it becomes a new one */
 	TUTEX_ON_RANK, /* the program gives it @value as its rank */
 
 	/* @object is a word. Sleeps nest: a semaphore's may be made of a futex's. */

@@ -2,7 +2,12 @@
 /*
  * The lock orders seen in this process: a node for each lock, and an edge
  * from A to B once some task has asked for B while it held A. A child of
- * fork() inherits them. All calls belong between tutex_graph_lock() and _unlock().
+ * fork() inherits them. All calls but tutex_graph_has() belong between
+ * tutex_graph_lock() and _unlock().
+ *
+ * A search for each new edge would take quadratic time. So the nodes are kept in
+ * topological order, by the algorithm of Pearce and Kelly. The few edges that do
+ * not fit in that order are "unsorted", and every cycle needs one of those.
  */
 #ifndef TUTEX_GRAPH_H
 #define TUTEX_GRAPH_H
@@ -16,7 +21,8 @@ struct node {
 	const void *lock;
 	struct node *next_in_chain;
 	LIST_HEAD(, edge) out, in;
-	uint64_t visits[2]; /* for the cycle search */
+	int64_t position; /* every sorted edge leads to a higher one */
+	uint64_t visits[2]; /* for the searches */
 
 	/* What is known of the lock. Forgetting it zeroes this. */
 	struct {
@@ -32,9 +38,10 @@ struct edge {
 	struct node *from, *to;
 	struct edge *next_in_chain;
 	uint8_t held_kind, wanted_kind;
+	bool is_sorted, is_spare;
 	uint32_t stack;
 
-	LIST_ENTRY(edge) out_link, in_link;
+	LIST_ENTRY(edge) out_link, in_link, unsorted_link;
 
 	/* For the cycle search. */
 	uint64_t visit;
@@ -52,6 +59,13 @@ struct node *tutex_graph_node(const void *lock);
 /* Returns the edge if it is new, with its stack yet to be filled in. */
 struct edge *tutex_graph_add(struct node *from, enum tutex_kind held_kind, struct node *to,
 			     enum tutex_kind wanted_kind);
+
+/* Fit a new edge into the topological order, unless it closes a loop of sorted edges. */
+void tutex_graph_sort(struct edge *edge);
+
+/* Is there such an edge? While the graph changes, it may say false when there is. */
+bool tutex_graph_has(const void *held, enum tutex_kind held_kind, const void *wanted,
+		     enum tutex_kind wanted_kind);
 
 /* Drop all that is known of @node's lock. */
 void tutex_graph_forget(struct node *node);

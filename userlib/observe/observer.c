@@ -8,7 +8,6 @@
 __thread struct tutex_observed_thread tutex_observed_thread;
 
 static tutex_tracer_t *recorder, *profiler, *order_checker;
-static __thread bool in_observer;
 
 uint64_t tutex_event_time_ns(void)
 {
@@ -21,7 +20,7 @@ uint64_t tutex_event_time_ns(void)
 void tutex_notify_observers(const struct tutex_event *event)
 {
 	int saved_errno = errno, cancel_type = PTHREAD_CANCEL_DEFERRED;
-	bool nested = in_observer;
+	bool nested = tutex_observed_thread.in_observer;
 
 	/*
 	 * Under the preload, a thread can be cancelled at any instruction of a sleep.
@@ -31,7 +30,7 @@ void tutex_notify_observers(const struct tutex_event *event)
 	if (event->type == TUTEX_ON_SLEEP || event->type == TUTEX_ON_AWAKE)
 		pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &cancel_type);
 
-	in_observer = true;
+	tutex_observed_thread.in_observer = true;
 	if (order_checker && !nested)
 		order_checker(event);
 	if (profiler && !nested)
@@ -40,14 +39,14 @@ void tutex_notify_observers(const struct tutex_event *event)
 		tutex_observed_thread.is_nested = nested;
 		recorder(event);
 	}
-	in_observer = nested;
+	tutex_observed_thread.in_observer = nested;
 
 	errno = saved_errno;
 	if (cancel_type != PTHREAD_CANCEL_DEFERRED)
 		pthread_setcanceltype(cancel_type, NULL);
 }
 
-static void trace(const struct tutex_event *event)
+void tutex_dispatch(const struct tutex_event *event)
 {
 	switch (event->type) {
 	case TUTEX_ON_CALL:
@@ -83,5 +82,9 @@ tutex_tracer_t *tutex_observer_attach(void)
 	}
 	tutex_event_log_list_files();
 	errno = saved_errno;
-	return recorder || profiler || order_checker ? trace : NULL;
+	if (recorder || (profiler && order_checker))
+		return tutex_dispatch;
+	if (profiler)
+		return tutex_profile_shortcut;
+	return order_checker ? tutex_order_shortcut : NULL;
 }

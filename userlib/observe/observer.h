@@ -7,7 +7,9 @@
 /* What earlier events have told of the calling thread. */
 struct tutex_observed_thread {
 	const void *fiber; /* the one that it runs, or NULL */
+	struct task_state *state; /* its own */
 	bool is_worker;
+	bool in_observer;
 	bool is_nested; /* this event interrupted an observer */
 	uint32_t backend; /* of its last call, or 0 */
 };
@@ -26,6 +28,15 @@ tutex_tracer_t *tutex_event_log_start(void);
 tutex_tracer_t *tutex_profile_start(void);
 tutex_tracer_t *tutex_order_start(void);
 
+/*
+ * If the profiler or the order checker is the only observer, its shortcut gets
+ * the events first. It deals with an uncontended lock in a few instructions, and
+ * passes the other events on to tutex_dispatch().
+ */
+void tutex_profile_shortcut(const struct tutex_event *event);
+void tutex_order_shortcut(const struct tutex_event *event);
+void tutex_dispatch(const struct tutex_event *event);
+
 /* Record where the program's files are loaded, if it is being recorded. */
 void tutex_event_log_list_files(void);
 
@@ -37,5 +48,13 @@ void tutex_decode_return(const struct tutex_event *call);
 void tutex_decode_unit(const struct tutex_event *call);
 
 uint64_t tutex_event_time_ns(void);
+
+/* One lock is reported under two kinds: by its two sides, or by the futex lock in a hybrid. */
+static inline enum tutex_kind tutex_canonical_kind(enum tutex_kind kind)
+{
+	if (kind == TUTEX_KIND_HYBRID)
+		return TUTEX_KIND_FUTEX;
+	return kind == TUTEX_KIND_WRLOCK ? TUTEX_KIND_RDLOCK : kind;
+}
 
 #endif /* TUTEX_OBSERVER_H */

@@ -17,6 +17,9 @@
 #include "graph.h"
 #include "task_state.h"
 
+/* A stack that has closed this many cycles is known to be at fault, and is not checked again. */
+#define REPEATS_MAX 100
+
 static struct profile_store *store;
 static bool any_ranks;
 
@@ -179,6 +182,7 @@ static bool check_for_cycle(struct edge *edge)
 		dead = forget_a_dead_lock(last);
 		if (!dead) {
 			report_cycle(edge, last);
+			tutex_site_add(store, edge->stack, 0, 1);
 			break;
 		}
 		changed = true;
@@ -205,18 +209,23 @@ static void check_order(const struct held_lock *held, struct node *from, struct 
 	struct node *to = request->node;
 	enum tutex_kind kind = request->event->kind;
 	struct edge *edge = tutex_graph_add(from, held->kind, to, kind);
+	bool is_known;
 
 	if (!edge)
 		return;
 
 	edge->stack = stack_of(request);
+	is_known = edge->stack &&
+		   tutex_peek(&store_record(store, edge->stack)->count) >= REPEATS_MAX;
+	if (!is_known)
+		tutex_graph_sort(edge);
 	if (to->info.rank && from->info.rank > to->info.rank) {
 		struct link link = link_of(edge);
 
 		link.held_stack = held->stack;
 		report(RECORD_RANK, &link, 1);
-	} else {
-		check_for_cycle(edge);
+	} else if (!is_known && check_for_cycle(edge)) {
+		tutex_graph_sort(edge);
 	}
 }
 
@@ -349,8 +358,8 @@ static void on_event(const struct tutex_event *event)
 {
 	struct task_state *state = tutex_task_state(store, event);
 
-	/* A semaphore has no owner to wait for. */
-	if (!state || event->kind == TUTEX_KIND_SEMA)
+	/* These have no owner to wait for. */
+	if (!state || event->kind == TUTEX_KIND_SEMA || event->kind == TUTEX_KIND_COND)
 		return;
 
 	switch (event->type) {
@@ -368,6 +377,61 @@ static void on_event(const struct tutex_event *event)
 	default:
 		return;
 	}
+}
+
+/* The shortcut */
+
+static __attribute__((noinline)) bool orders_are_known(const struct task_state *state,
+						       const struct tutex_event *event)
+{
+	for (const struct held_lock *held = state->held; held < state->held + state->held_count;
+	     held++) {
+		if (!tutex_graph_has(held->lock, held->kind, event->object, event->kind))
+			return false;
+	}
+	return state->held_count < HELD_MAX;
+}
+
+static inline bool add_known_lock(struct task_state *state, const struct tutex_event *event)
+{
+	enum tutex_kind kind = event->kind;
+
+	if ((kind >= TUTEX_KIND_SEMA && kind <= TUTEX_KIND_WRLOCK) || is_new(event->object, kind) ||
+	    tutex_peek(&any_ranks) || (state->held_count && !orders_are_known(state, event)))
+		return false;
+	state->held[state->held_count++] = (struct held_lock){ event->object, kind, 0 };
+	return true;
+}
+
+static inline bool drop_last_lock(struct task_state *state, const void *lock)
+{
+	if (!state->held_count || state->held[state->held_count - 1].lock != lock)
+		return false;
+	state->held_count--;
+	return true;
+}
+
+void tutex_order_shortcut(const struct tutex_event *event)
+{
+	struct task_state *state = tutex_thread_state();
+	bool is_done = event->type >= TUTEX_ON_SLEEP && event->type <= TUTEX_ON_WOKE;
+
+	/* A signal handler that takes a lock must not see the list half changed. */
+	if (state && !tutex_observed_thread.in_observer) {
+		tutex_observed_thread.in_observer = true;
+		__atomic_signal_fence(__ATOMIC_SEQ_CST);
+		if (event->type == TUTEX_ON_RELEASE)
+			is_done = drop_last_lock(state, event->object);
+		else if (event->type == TUTEX_ON_ACQUIRE || event->type == TUTEX_ON_TRY)
+			is_done = tutex_peek(&store->saw_a_lock) && add_known_lock(state, event);
+		else if (event->type == TUTEX_ON_CONTEND)
+			is_done = !state->held_count && event->kind != TUTEX_KIND_WRLOCK &&
+				  tutex_peek(&store->saw_a_lock);
+		__atomic_signal_fence(__ATOMIC_SEQ_CST);
+		tutex_observed_thread.in_observer = false;
+	}
+	if (!is_done)
+		tutex_dispatch(event);
 }
 
 tutex_tracer_t *tutex_order_start(void)

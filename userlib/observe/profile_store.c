@@ -19,7 +19,7 @@ struct profile_store *tutex_store_open(const char *variable)
 		return NULL;
 	if (size != sizeof(*store))
 		tutex_observer_die(
-			"this program's libtutex and the tutex command are different versions");
+			"this program's libtutex and the tutex command are different versions: relink it");
 
 	tutex_stack_start();
 	if (readlink("/proc/self/exe", program_path, sizeof(program_path) - 1) < 0)
@@ -46,7 +46,8 @@ static uint32_t hash_of(const char *body, size_t size)
 static uint32_t write_record(struct profile_store *store, enum record_type type, const void *body,
 			     size_t size)
 {
-	uint64_t words = (sizeof(struct record) + size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+	size_t room = type == RECORD_LOCK ? sizeof(struct lock_record) : size;
+	uint64_t words = (sizeof(struct record) + room + sizeof(uint64_t) - 1) / sizeof(uint64_t);
 	uint64_t start = __atomic_fetch_add(&store->words_used, words, __ATOMIC_RELAXED);
 	struct record *record;
 

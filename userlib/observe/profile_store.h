@@ -24,6 +24,15 @@ static inline uint32_t tutex_store_stack(struct profile_store *store, const void
 
 struct location tutex_store_location(struct profile_store *store, const void *address);
 
+static inline void tutex_site_add(struct profile_store *store, uint32_t site, uint64_t ns,
+				  uint64_t count)
+{
+	if (site && ns)
+		__atomic_fetch_add(&store_record(store, site)->ns, ns, __ATOMIC_RELAXED);
+	if (site && count)
+		__atomic_fetch_add(&store_record(store, site)->count, count, __ATOMIC_RELAXED);
+}
+
 static inline void tutex_store_note_limit(struct profile_store *store, enum limit_reached limit)
 {
 	__atomic_fetch_or(&store->limits, 1U << limit, __ATOMIC_RELAXED);

@@ -4,13 +4,14 @@
  * storage. New tasks get the memory of finished ones, and with it their entries,
  * so nothing is ever removed and the table needs no lock.
  */
+#include <string.h>
+
 #include "task_state.h"
 
 #define SLOTS (2 * TASKS_MAX)
 
 static struct task_state *table;
 static uint32_t tasks;
-static __thread struct task_state *thread_state;
 
 void tutex_task_state_start(void)
 {
@@ -33,6 +34,7 @@ static struct task_state *find(const void *task, bool is_new)
 
 		if (is_new) {
 			state->wait = (struct open_wait){ 0 };
+			memset(state->shared, 0, sizeof(state->shared));
 			state->pins.pid = 0;
 			state->held_count = 0;
 		}
@@ -42,13 +44,15 @@ static struct task_state *find(const void *task, bool is_new)
 
 struct task_state *tutex_task_state(struct profile_store *store, const struct tutex_event *event)
 {
-	const void *fiber = tutex_observed_thread.fiber;
+	struct tutex_observed_thread *thread = &tutex_observed_thread;
 	struct task_state *state;
 
-	if (!fiber && !thread_state)
-		thread_state = find(&thread_state, true);
+	if (!thread->fiber && !thread->state)
+		thread->state = find(thread, true);
 
-	state = fiber ? find(fiber, event->type == TUTEX_ON_FIBER_START) : thread_state;
+	state = tutex_thread_state();
+	if (thread->fiber)
+		state = find(thread->fiber, event->type == TUTEX_ON_FIBER_START);
 	if (!state)
 		tutex_store_note_limit(store, LIMIT_TASKS);
 	return state;

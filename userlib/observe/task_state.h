@@ -7,13 +7,14 @@
 #include "observer.h"
 
 #define PINNED_HOLDS_MAX 16
+#define SHARED_HOLDS_MAX 8
 
 struct open_wait {
-	const void *object; /* NULL if the task is not waiting */
 	uint64_t since_ns;
-	enum tutex_kind kind;
+	uint32_t lock; /* its record, or 0 if the task is not waiting */
+	uint32_t site;
 	uint32_t sleeps; /* how deeply they are nested, if the wait is for no lock */
-	bool is_counted; /* it is counted among the lock's waiters */
+	uint32_t task, process; /* the task's record, and the process that it is for */
 };
 
 struct held_lock {
@@ -38,6 +39,7 @@ struct pins {
 struct task_state {
 	const void *task;
 	struct open_wait wait;
+	struct timed_hold shared[SHARED_HOLDS_MAX]; /* of read locks and semaphores, latest first */
 	struct pins pins;
 	uint32_t held_count;
 	struct held_lock held[HELD_MAX];
@@ -47,5 +49,11 @@ void tutex_task_state_start(void);
 
 /* The state of the task that caused @event. NULL if there is no room, which is noted in @store. */
 struct task_state *tutex_task_state(struct profile_store *store, const struct tutex_event *event);
+
+/* The same at less cost, but NULL in a fiber or before a thread's first event. */
+static inline struct task_state *tutex_thread_state(void)
+{
+	return tutex_observed_thread.fiber ? NULL : tutex_observed_thread.state;
+}
 
 #endif /* TUTEX_TASK_STATE_H */

@@ -70,6 +70,53 @@ static void repeated_inversion(void)
 		nest(&apple, &ring[i]);
 }
 
+/* Random orders, in groups of locks. Prints how many of them closed a cycle. */
+
+#define GROUP 40
+#define WILD_ORDERS 5
+
+/* Each depth is another stack, and so another fault. */
+static noinline void nest_at_depth(int depth, mutex_t *outer, mutex_t *inner)
+{
+	if (depth)
+		nest_at_depth(depth - 1, outer, inner);
+	else
+		nest(outer, inner);
+}
+
+static bool reaches(const uint64_t *orders, int from, int to)
+{
+	uint64_t reached = orders[from];
+
+	for (int i = 0; i < GROUP * GROUP; i++)
+		reached |= reached >> i % GROUP & 1 ? orders[i % GROUP] : 0;
+	return reached >> to & 1;
+}
+
+/* All of a group's orders ascend but the last few. */
+static void random_orders(void)
+{
+	unsigned int seed = 1;
+	int cycles = 0, depth = 0;
+
+	for (mutex_t *group = ring; group < ring + 10 * GROUP; group += GROUP) {
+		uint64_t orders[GROUP] = { 0 };
+
+		for (int left = 4 * GROUP; left;) {
+			int from = rand_r(&seed) % GROUP, to = rand_r(&seed) % GROUP;
+			bool is_wild = left <= WILD_ORDERS;
+
+			if (from == to || (from > to && !is_wild) || orders[from] >> to & 1)
+				continue;
+			cycles += reaches(orders, to, from);
+			orders[from] |= 1ULL << to;
+			nest_at_depth(is_wild ? ++depth : 0, &group[from], &group[to]);
+			left--;
+		}
+	}
+	printf("%d\n", cycles);
+}
+
 static void backwards_in_child(void)
 {
 	must(!child_finish(child_start(call_scenario, backwards)));
@@ -351,6 +398,7 @@ int main(int argc, char **argv)
 		SCENARIO(inversion),
 		SCENARIO(open_ring),
 		SCENARIO(close_ring),
+		SCENARIO(random_orders),
 		SCENARIO(repeated_inversion),
 		SCENARIO(backwards_in_child),
 		SCENARIO(deadlock),

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Planted waiting. The program times it too, and prints "LOCK NANOSECONDS" for each lock. */
+#include <semaphore.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -127,7 +128,7 @@ static void forked(void)
 	must(!child_finish(child_start(in_child, NULL)));
 }
 
-/* Many waits, each far shorter than a long sampling period. */
+/* Many short waits. */
 static void short_waits(void)
 {
 	for (int round = 0; round < 500; round++)
@@ -188,6 +189,112 @@ static noinline void time_out(void)
 	TIMED(&warm_ns, must(timedlock(&warm, &deadline)));
 	unlock(&warm);
 	report("warm", warm_ns);
+}
+
+/* Counts and holds */
+
+static void *count_up(void *unused)
+{
+	for (int i = 0; i < 100000; i++) {
+		lock(&hot);
+		unlock(&hot);
+	}
+	return NULL;
+}
+
+static void many_acquisitions(void)
+{
+	void *tasks[TASKS];
+
+	for (int i = 0; i < TASKS; i++)
+		tasks[i] = start(count_up);
+	for (int i = 0; i < TASKS; i++)
+		join(tasks[i]);
+}
+
+static noinline void hold_alone(void)
+{
+	int64_t began = now_on(CLOCK_MONOTONIC);
+
+	lock(&warm);
+	nap(200 * MILLISECOND);
+	unlock(&warm);
+	report("warm", now_on(CLOCK_MONOTONIC) - began);
+}
+
+/* After a long section, its thread takes the lock again and again while the waiters wake. */
+static noinline void barge_after_hog(void)
+{
+	void *task;
+
+	lock(&hot);
+	task = start(wait_for_hot);
+	hold_until_awaited(1, 200 * MILLISECOND);
+	unlock(&hot);
+	for (int i = 0; i < 1000; i++) {
+		lock(&hot);
+		unlock(&hot);
+	}
+	join(task);
+}
+
+static noinline mutex_t *make_lock(void)
+{
+	mutex_t *mutex = calloc(1, sizeof(*mutex));
+
+	must(mutex);
+#ifdef POSIX
+	pthread_mutex_init(mutex, NULL);
+#endif
+	return mutex;
+}
+
+static noinline void heap_locks(void)
+{
+	static mutex_t *locks[30];
+
+	for (int i = 0; i < 30; i++) {
+		locks[i] = make_lock();
+		lock(locks[i]);
+		unlock(locks[i]);
+	}
+}
+
+/* One semaphore guards a section, and the other says that there is work. */
+
+static sem_t gate, work;
+
+static noinline void *wait_at_gate(void *unused)
+{
+	announce();
+	sem_wait(&gate);
+	sem_post(&gate);
+	return NULL;
+}
+
+static noinline void *wait_for_work(void *unused)
+{
+	announce();
+	sem_wait(&work);
+	return NULL;
+}
+
+static void semaphores(void)
+{
+	sem_init(&gate, false, 1);
+	sem_init(&work, false, 0);
+	for (int i = 0; i < 3; i++) {
+		void *tasks[2];
+
+		sem_wait(&gate);
+		tasks[0] = start(wait_at_gate);
+		tasks[1] = start(wait_for_work);
+		hold_until_awaited(2, MILLISECOND);
+		sem_post(&gate);
+		sem_post(&work);
+		join(tasks[0]);
+		join(tasks[1]);
+	}
 }
 
 /* Endings */
@@ -252,6 +359,11 @@ int main(int argc, char **argv)
 		SCENARIO(long_read),
 		SCENARIO(late_mail),
 		SCENARIO(time_out),
+		SCENARIO(many_acquisitions),
+		SCENARIO(hold_alone),
+		SCENARIO(barge_after_hog),
+		SCENARIO(heap_locks),
+		SCENARIO(semaphores),
 		SCENARIO(crash),
 		SCENARIO(deep),
 #ifndef POSIX

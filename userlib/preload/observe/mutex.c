@@ -96,7 +96,7 @@ INTERPOSE int pthread_mutex_unlock(pthread_mutex_t *mutex)
 
 INTERPOSE int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attr)
 {
-	report(CALL(PTHREAD_MUTEX, mutex), TUTEX_ON_FORGET, 0);
+	report(CALL(PTHREAD_MUTEX, mutex), TUTEX_ON_FORGET, 1);
 	return NEXT(pthread_mutex_init)(mutex, attr);
 }
 
@@ -135,7 +135,7 @@ INTERPOSE int mtx_unlock(mtx_t *mutex)
 
 INTERPOSE int mtx_init(mtx_t *mutex, int type)
 {
-	report(CALL(PTHREAD_MUTEX, mutex), TUTEX_ON_FORGET, 0);
+	report(CALL(PTHREAD_MUTEX, mutex), TUTEX_ON_FORGET, 1);
 	return NEXT(mtx_init)(mutex, type);
 }
 
@@ -203,14 +203,16 @@ INTERPOSE int pthread_cond_broadcast(pthread_cond_t *cond)
 	return NEXT(pthread_cond_broadcast)(cond);
 }
 
-/* These two report nothing. They keep a program from mixing glibc's two layouts of the variable. */
+/* These two also keep a program from mixing glibc's two layouts of the variable. */
 INTERPOSE int pthread_cond_init(pthread_cond_t *cond, const pthread_condattr_t *attr)
 {
+	report(CALL(COND, cond), TUTEX_ON_FORGET, 1);
 	return NEXT(pthread_cond_init)(cond, attr);
 }
 
 INTERPOSE int pthread_cond_destroy(pthread_cond_t *cond)
 {
+	report(CALL(COND, cond), TUTEX_ON_FORGET, 0);
 	return NEXT(pthread_cond_destroy)(cond);
 }
 

@@ -130,6 +130,12 @@ INTERPOSE int pthread_rwlock_unlock(pthread_rwlock_t *rwlock)
 	return NEXT(pthread_rwlock_unlock)(rwlock);
 }
 
+INTERPOSE int pthread_rwlock_init(pthread_rwlock_t *rwlock, const pthread_rwlockattr_t *attr)
+{
+	report(CALL(WRLOCK, rwlock), TUTEX_ON_FORGET, 1);
+	return NEXT(pthread_rwlock_init)(rwlock, attr);
+}
+
 INTERPOSE int pthread_rwlock_destroy(pthread_rwlock_t *rwlock)
 {
 	report(CALL(WRLOCK, rwlock), TUTEX_ON_FORGET, 0);

@@ -38,6 +38,12 @@ static inline void sema_acquired(const sem_t *sem, struct tutex_event *call,
 		 -1 :                                                            \
 		 0)
 
+INTERPOSE int sem_init(sem_t *sem, int pshared, unsigned int value)
+{
+	report(CALL(SEMA, sem), TUTEX_ON_FORGET, 1);
+	return NEXT(sem_init)(sem, pshared, value);
+}
+
 INTERPOSE int sem_wait(sem_t *sem)
 {
 	pthread_testcancel(); /* as glibc does, even if a unit is there */

@@ -31,6 +31,6 @@ INTERPOSE int pthread_spin_unlock(pthread_spinlock_t *lock)
 
 INTERPOSE int pthread_spin_init(pthread_spinlock_t *lock, int pshared)
 {
-	report(CALL(SPIN, lock), TUTEX_ON_FORGET, 0);
+	report(CALL(SPIN, lock), TUTEX_ON_FORGET, 1);
 	return NEXT(pthread_spin_init)(lock, pshared);
 }
