@@ -2,7 +2,8 @@
 /*
  * The module's calls beside futex(2), in a guest. Prints one sample a line:
  * work, contender and nanoseconds for each call, between tabs. Under
- * "scripts/vm --icount" a nanosecond is an instruction.
+ * "scripts/vm --icount" a nanosecond is an instruction. With --futex-only NAME,
+ * it counts only futex(2), and calls that contender NAME.
  */
 #include <errno.h>
 #include <error.h>
@@ -104,6 +105,17 @@ static void our_wait_changed(unsigned int i)
 static void linux_wait_changed(unsigned int i)
 {
 	expect(futex(word(i), FUTEX_WAIT_PRIVATE, 1, 0, NULL, 0), -EAGAIN);
+}
+
+static void linux_wait_expired(unsigned int i)
+{
+	expect(futex(word(i), FUTEX_WAIT_BITSET_PRIVATE, 0, (long)&(struct timespec){ 0, 1 }, NULL, 1),
+	       -ETIMEDOUT);
+}
+
+static void linux_wait_shared(unsigned int i)
+{
+	expect(futex(shared, FUTEX_WAIT, 1, 0, NULL, 0), -EAGAIN);
 }
 
 static void our_wait_any(unsigned int i)
@@ -252,6 +264,19 @@ static const struct comparison on_empty_tables[] = {
 	{ 0 },
 };
 
+static const struct comparison futex_only[] = {
+	{ "handoff by wake and wait", .futex = { linux_handoff, 2 } },
+	{ "wake, nobody waits", .futex = { linux_wake, 1 } },
+	{ "shared wake, nobody waits", .futex = { linux_wake_shared, 1 } },
+	{ "wait, word has changed", .futex = { linux_wait_changed, 1 } },
+	{ "shared wait, word has changed", .futex = { linux_wait_shared, 1 } },
+	{ "wait, deadline has passed", .futex = { linux_wait_expired, 1 } },
+	{ "wait on two, one has changed", .futex = { linux_wait_any, 1 } },
+	{ "requeue, nobody waits", .futex = { linux_requeue, 1 } },
+	{ "wake-op, nobody waits", .futex = { linux_wake_op, 1 } },
+	{ 0 },
+};
+
 /* After the others, since it makes the library map its hints. */
 static const struct comparison with_hints[] = {
 	{ "tutex_wake, nobody waits", { library_wake, 1 }, { linux_wake, 1 } },
@@ -288,6 +313,16 @@ static void measure(const struct comparison *comparisons, uint64_t duration)
 				printf("%s\ttutex\t%.1f\n%s\tfutex(2)\t%.1f\n", each->work,
 				       tutex_ns, each->work, futex_ns);
 		}
+	}
+}
+
+static void count_futex_only(const char *name)
+{
+	for (const struct comparison *each = futex_only; each->work; each++) {
+		ns_per_turn(&each->futex, 0);
+		for (int round = 0; round < ROUNDS; round++)
+			printf("%s\t%s\t%.1f\n", each->work, name,
+			       ns_per_turn(&each->futex, SAMPLE_NS / 30));
 	}
 }
 
@@ -337,9 +372,10 @@ static void start_sleepers(void)
 int main(int argc, char **argv)
 {
 	bool counting = argc == 2 && !strcmp(argv[1], "--instructions");
+	const char *only = argc == 3 && !strcmp(argv[1], "--futex-only") ? argv[2] : NULL;
 
-	if (argc > 1 && !counting)
-		error(2, 0, "usage: calls [--instructions]");
+	if (argc > 1 && !counting && !only)
+		error(2, 0, "usage: calls [--instructions | --futex-only NAME]");
 	device = open(TUTEX_DEVICE_PATH, O_RDONLY);
 	if (device < 0)
 		error(1, errno, "%s (run this under scripts/vm)", TUTEX_DEVICE_PATH);
@@ -354,6 +390,11 @@ int main(int argc, char **argv)
 	for (uintptr_t method = LINUX; method <= SWAP; method++)
 		start_thread(partner, (void *)method);
 	sleep(2); /* for the guest to finish booting */
+
+	if (only) {
+		count_futex_only(only);
+		return 0;
+	}
 
 	/* Counts hardly vary, so they need less time. */
 	measure(on_empty_tables, counting ? SAMPLE_NS / 30 : SAMPLE_NS);

@@ -13,3 +13,4 @@ EXPORT_SYMBOL_GPL(tutex_table_add);
 EXPORT_SYMBOL_GPL(tutex_table_add_ranked);
 EXPORT_SYMBOL_GPL(tutex_table_waiters_on);
 EXPORT_SYMBOL_GPL(tutex_wake_key);
+EXPORT_SYMBOL_GPL(tutex_wake_two_keys);

@@ -16,8 +16,11 @@ int tutex_op_wake_op(const struct tutex_wake_op_args *args);
 int tutex_watch_arm(struct tutex_watch *watch, const struct tutex_wait_args *args);
 int tutex_watch_disarm(struct tutex_watch *watch);
 
+/* Steps of those, for a caller that has its own keys. */
 int tutex_requeue_words(const struct tutex_word *from, const struct tutex_word *to,
 			const struct tutex_requeue_args *args);
+int tutex_wake_two_keys(const struct tutex_key *a, int a_count, const struct tutex_key *b,
+			int b_count);
 
 /* rank.c. A @rank is below TUTEX_FIRST_SERIAL. */
 int tutex_table_add_ranked(struct tutex_waiter *waiter, unsigned int rank);

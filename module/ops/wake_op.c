@@ -20,7 +20,7 @@ static u32 new_value(const struct tutex_operation *operation, u32 old)
 	}
 }
 
-static int claim_on(const struct tutex_word *word, struct tutex_bucket *bucket,
+static int claim_on(const struct tutex_key *key, struct tutex_bucket *bucket,
 		    struct tutex_bucket *other, int count, struct list_head *claimed)
 {
 	struct tutex_walk walk;
@@ -28,8 +28,28 @@ static int claim_on(const struct tutex_word *word, struct tutex_bucket *bucket,
 	if (hlist_empty(&bucket->chain))
 		return 0;
 
-	tutex_walk_begin(&walk, &word->key, bucket, other);
+	tutex_walk_begin(&walk, key, bucket, other);
 	return tutex_claim_waiters(&walk, count, TUTEX_BITSET_ANY, claimed);
+}
+
+/* Two wakes in one step: no waiter of either key runs until all have been chosen. */
+int tutex_wake_two_keys(const struct tutex_key *a, int a_count, const struct tutex_key *b,
+			int b_count)
+{
+	struct tutex_bucket *a_bucket = tutex_bucket_of(a), *b_bucket = tutex_bucket_of(b);
+	LIST_HEAD(claimed);
+	int woken;
+
+	tutex_count(TUTEX_STAT_WAKES);
+	smp_mb(); /* (B) in table.h */
+	if (!atomic_read(&a_bucket->waiters) && !atomic_read(&b_bucket->waiters))
+		return 0;
+
+	tutex_buckets_lock(a_bucket, b_bucket);
+	woken = claim_on(a, a_bucket, b_bucket, a_count, &claimed);
+	woken += claim_on(b, b_bucket, a_bucket, b_count, &claimed);
+	tutex_unlock_and_unpark(a_bucket, b_bucket, &claimed, woken, TUTEX_ANY_CPU);
+	return woken;
 }
 
 /* The change is made under both locks, so no waiter can queue between it and the wakes. */
@@ -48,9 +68,9 @@ static int try_wake_op(const struct tutex_word *word, const struct tutex_word *o
 	if (!err)
 		err = tutex_word_cas(op_word, old, new_value(&args->operation, old));
 	if (!err) {
-		woken = claim_on(word, bucket, op_bucket, args->count, &claimed);
+		woken = claim_on(&word->key, bucket, op_bucket, args->count, &claimed);
 		if (tutex_condition_holds(args->operation.cmp, old, args->operation.comparand))
-			woken += claim_on(op_word, op_bucket, bucket, args->op_count, &claimed);
+			woken += claim_on(&op_word->key, op_bucket, bucket, args->op_count, &claimed);
 	}
 	tutex_unlock_and_unpark(bucket, op_bucket, &claimed, woken, TUTEX_ANY_CPU);
 	return err ?: woken;

@@ -65,8 +65,10 @@ static noinline void divert_wait(const struct hook *hook, struct ftrace_regs *re
 	if (hook->role == WAITS_IN_LINUX) {
 		set_bit(WAITED_UNDIVERTED, &linux_table_used);
 		smp_mb__after_atomic(); /* (A), for linux_table_empty() */
-	} else if (smp_load_acquire(&takeover_on) && try_module_get(THIS_MODULE)) { /* main.c */
+	} else if (READ_ONCE(takeover_on) && try_module_get(THIS_MODULE)) {
 		ftrace_regs_set_instruction_pointer(regs, (unsigned long)hook->replacement);
+	} else {
+		smp_mb(); /* (A): turn_off() has set its bit, and now wakers see that */
 	}
 }
 
@@ -136,12 +138,12 @@ static int find_functions(void)
 		void *function = find(hook->name);
 
 		if (name_missing)
-			return -EOPNOTSUPP;
+			return -ENXIO;
 
 		hook->site = site_of(function);
 		if (!hook->site || ftrace_set_filter_ip(&ops, hook->site, false, false)) {
 			pr_err("ftrace cannot divert %s\n", hook->name);
-			return -EOPNOTSUPP;
+			return -ENXIO;
 		}
 
 		/* Enter Linux's version just after the no-op, and it is not diverted again. */

@@ -100,7 +100,7 @@ static void turn_on(void)
 static void turn_off(void)
 {
 	set_bit(WAITED_WHILE_OFF, &linux_table_used);
-	smp_mb__after_atomic(); /* (A), for linux_table_empty() */
+	smp_mb__after_atomic(); /* whoever sees the takeover off also sees the bit */
 	WRITE_ONCE(takeover_on, false);
 }
 

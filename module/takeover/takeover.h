@@ -67,7 +67,7 @@ static inline int key_from_linux(struct tutex_key *key, u32 __user *address, uns
 				 enum tutex_access access)
 {
 	union futex_key theirs = FUTEX_KEY_INIT;
-	int err = linux_calls.get_key(address, flags & ~(HAS_FUTEX2 ? 0 : ~LINUX_SHARED), &theirs,
+	int err = linux_calls.get_key(address, HAS_FUTEX2 ? flags : flags & LINUX_SHARED, &theirs,
 				      access == TUTEX_WRITE);
 
 	if (theirs.both.offset & FUT_OFF_INODE) {

@@ -97,7 +97,7 @@ static int change_word(u32 __user *address, u32 encoded)
 	return err ?: tutex_condition_holds(cmp, old, comparand); /* numbered as in Linux */
 }
 
-/* For futex_wake_op(). The word must change only once, so this is a change and two plain wakes. */
+/* For futex_wake_op(). The word must change only once, so that is apart from the wakes. */
 int serve_wake_op(u32 __user *address, unsigned int flags, u32 __user *op_address, int count,
 		  int op_count, int encoded)
 {
@@ -109,6 +109,9 @@ int serve_wake_op(u32 __user *address, unsigned int flags, u32 __user *op_addres
 		change_word(op_address, encoded);
 	if (holds < 0)
 		return leave(holds);
+
+	if (holds && linux_table_empty())
+		return leave(tutex_wake_two_keys(&key, max(count, 1), &op_key, max(op_count, 1)));
 
 	woken = wake(key, address, flags, count, TUTEX_BITSET_ANY);
 	if (holds && woken >= 0)

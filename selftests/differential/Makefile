@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 TEST_GEN_PROGS := differential
-TEST_PROGS := listed.sh
+TEST_PROGS := listed.sh takeover.sh
 RUN_ON := 6.1 6.12 debug arm64
 RUN_ON.listed.sh := native
 

@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The module against futex(2): results, memory and who woke must agree after every operation. */
+/*
+ * The module against futex(2): results, memory and who woke must agree after every operation.
+ * With --takeover, it is futex(2) under the takeover against futex(2) without it.
+ */
 #include <argp.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
+#include "../support/takeover.h"
 #include "differential.h"
 #include "kselftest.h"
 
 #define HISTORY 24
 
 static uint64_t seed = 1, count = 20000;
+static bool test_takeover;
 
 static struct world module = { .call = call_module }, futex = { .call = call_futex };
 
@@ -102,6 +107,9 @@ static bool all_events_happened(void)
 	return all;
 }
 
+/* The takeover is for the whole guest, so Linux's own outcomes are recorded beforehand. */
+static struct outcome *recorded;
+
 static bool sequences_agree(void)
 {
 	struct generator generator = { .random = seed };
@@ -112,10 +120,13 @@ static bool sequences_agree(void)
 
 		do {
 			*op = generate(&generator, &module.seen);
-		} while (!admit(op, &module));
+		} while (!recorded && !admit(op, &module));
 
 		world_step(&module, op);
-		world_step(&futex, op);
+		if (recorded)
+			futex.seen = recorded[done];
+		else
+			world_step(&futex, op);
 		note_events(op);
 		if (!memcmp(&module.seen, &futex.seen, sizeof(module.seen)))
 			continue;
@@ -154,11 +165,80 @@ static bool differences_are_real(void)
 	return true;
 }
 
+static void report_agreement(bool agreed)
+{
+	ksft_test_result(agreed, "%" PRIu64 " operations of seed %" PRIu64 " agree\n", count, seed);
+}
+
+static void compare_ioctls(void)
+{
+	ksft_set_plan(3);
+	take_one_cpu();
+	world_start(&module);
+	world_start(&futex);
+	avoid_shared_buckets(&futex);
+	ksft_test_result(differences_are_real(), "the intended differences are as listed\n");
+	report_agreement(sequences_agree());
+	world_reset(&module);
+}
+
+/* The takeover must keep Linux's order by priority too. */
+static void vary_priorities(struct world *world)
+{
+	for (int i = 0; i < SLEEPERS; i++)
+		world_raise_priority(world, i, i % 3 == 0);
+}
+
+static long record_linux(void *unused)
+{
+	struct generator generator = { .random = seed };
+
+	take_one_cpu();
+	world_start(&futex);
+	avoid_shared_buckets(&futex);
+	vary_priorities(&futex);
+	futex.seen = (struct outcome){};
+	for (uint64_t done = 0; done < count; done++) {
+		struct op op = generate(&generator, &futex.seen);
+
+		world_step(&futex, &op);
+		recorded[done] = futex.seen;
+	}
+	return 0;
+}
+
+static long replay_under_takeover(void *unused)
+{
+	uint64_t woken = module_stat(TUTEX_STAT_WOKEN);
+
+	module.call = call_futex;
+	take_one_cpu();
+	world_start(&module);
+	vary_priorities(&module);
+
+	/* Each wait begins with a wake of its sleeper. */
+	return !sequences_agree() || module_stat(TUTEX_STAT_WOKEN) - woken < count / 10;
+}
+
+static void compare_takeover(void)
+{
+	recorded = shared_memory((count + 1) * sizeof(*recorded));
+	must(child_finish(child_start(record_linux, NULL)) == 0);
+	if (!takeover_load("enabled=1"))
+		ksft_exit_skip("the takeover does not support this kernel\n");
+
+	ksft_set_plan(2);
+	report_agreement(child_finish(child_start(replay_under_takeover, NULL)) == 0);
+	takeover_unload();
+}
+
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
-	if (key != 's' && key != 'n')
+	if (key == 't')
+		test_takeover = true;
+	else if (key != 's' && key != 'n')
 		return ARGP_ERR_UNKNOWN;
-	if (!parse_number(text, key == 's' ? &seed : &count))
+	else if (!parse_number(text, key == 's' ? &seed : &count))
 		argp_error(state, "'%s' is not a whole number", text);
 	return 0;
 }
@@ -168,22 +248,16 @@ int main(int argc, char **argv)
 	static const struct argp_option options[] = {
 		{ "seed", 's', "N", .doc = "Which sequence (default 1)" },
 		{ "count", 'n', "N", .doc = "How many operations (default 20000)" },
+		{ "takeover", 't', .doc = "Test futex(2) under the takeover, and not the ioctls" },
 		{}
 	};
 
 	argp_parse(&(struct argp){ options, .parser = parse_option }, argc, argv, 0, NULL, NULL);
 	ksft_print_header();
-	ksft_set_plan(3);
-
-	take_one_cpu();
-	world_start(&module);
-	world_start(&futex);
-	avoid_shared_buckets(&futex);
-
-	ksft_test_result(differences_are_real(), "the intended differences are as listed\n");
-	ksft_test_result(sequences_agree(), "%" PRIu64 " operations of seed %" PRIu64 " agree\n",
-			 count, seed);
-	world_reset(&module);
+	if (test_takeover)
+		compare_takeover();
+	else
+		compare_ioctls();
 	ksft_test_result(module_stat(TUTEX_STAT_WAITERS) == 0, "the table is left empty\n");
 	ksft_finished();
 }

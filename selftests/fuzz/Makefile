@@ -5,4 +5,5 @@ RUN_ON := debug
 
 include ../suite.mk
 
-$(OUTPUT)/fuzz: calls.c chaos.c kernel.c locks.c long_queues.c ping_pong.c wake_counts.c worker.c
+$(OUTPUT)/fuzz: calls.c chaos.c futex_calls.c kernel.c locks.c long_queues.c ping_pong.c \
+	wake_counts.c worker.c

@@ -15,7 +15,7 @@
 struct shared_state *state;
 
 static uint64_t seed = 1, seconds = 10;
-static bool use_kmemleak;
+static bool use_kmemleak, has_takeover;
 
 /* Each leads a process group, which holds whatever it forks. */
 static struct process {
@@ -30,6 +30,7 @@ static struct process {
 	{ .name = "wake_counts", .run = run_wake_counts },
 	{ .name = "ping_pong", .run = run_ping_pong },
 	{ .name = "locks", .run = run_locks },
+	{ .name = "futex_calls", .run = run_futex_calls },
 };
 
 static long process_main(void *argument)
@@ -109,6 +110,17 @@ static struct process *any_victim(void)
 	}
 }
 
+static void switch_for(int64_t duration)
+{
+	struct timespec end = deadline_in(CLOCK_MONOTONIC, duration);
+
+	do {
+		if (has_takeover)
+			takeover_switch(++state->switches % 2);
+		nap(below(200 * MILLISECOND) >> below(6));
+	} while (!has_passed(CLOCK_MONOTONIC, end));
+}
+
 static bool run_workloads(int64_t duration)
 {
 	struct timespec end;
@@ -119,7 +131,7 @@ static bool run_workloads(int64_t duration)
 	while (ok && !has_passed(CLOCK_MONOTONIC, end)) {
 		struct process *victim = any_victim();
 
-		nap(below(1500 * MILLISECOND));
+		switch_for(below(1500 * MILLISECOND));
 		ok = finish(victim, true);
 		state->kills++;
 		start(victim);
@@ -148,12 +160,15 @@ static bool run_round(unsigned int round, int64_t duration)
 	bool ok;
 
 	load_module(parameters);
+	has_takeover = takeover_load("enabled=1");
 	ok = run_workloads(duration) && tables_are_empty() && quota_is_released();
 	ksft_print_msg("woken %" PRIu64 ", moved %" PRIu64 ", timed out %" PRIu64
 		       ", interrupted %" PRIu64 ", handed off %" PRIu64 ", retried %" PRIu64 "\n",
 		       module_stat(TUTEX_STAT_WOKEN), module_stat(TUTEX_STAT_REQUEUED),
 		       module_stat(TUTEX_STAT_TIMEOUTS), module_stat(TUTEX_STAT_INTERRUPTS),
 		       module_stat(TUTEX_STAT_SEMA_HANDOFFS), module_stat(TUTEX_STAT_RETRIES));
+	if (has_takeover)
+		takeover_unload();
 	must(unload_module());
 
 	ksft_test_result(ok, "%s: no stuck thread, empty tables, clean rmmod\n",
@@ -205,9 +220,10 @@ int main(int argc, char **argv)
 
 	ksft_print_msg("%" PRIu64 " operations (chaos %" PRIu64 ", long_queues %" PRIu64
 		       ", wake_counts %" PRIu64 ", ping_pong %" PRIu64 ", locks %" PRIu64
-		       "), %" PRIu64 " kills\n",
+		       ", futex_calls %" PRIu64 "), %" PRIu64 " kills, %" PRIu64 " switches\n",
 		       operations(), state->operations[CHAOS], state->operations[LONG_QUEUES],
 		       state->operations[WAKE_COUNTS], state->operations[PING_PONG],
-		       state->operations[LOCKS], state->kills);
+		       state->operations[LOCKS], state->operations[FUTEX_CALLS], state->kills,
+		       state->switches);
 	ksft_finished();
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * A round loads the module, runs several workloads side by side, each in
- * processes of its own, and unloads it. The seed decides what every thread
- * tries; how the threads interleave is up to the scheduler.
+ * A round loads the modules, runs several workloads side by side, each in
+ * processes of its own, and unloads them. Meanwhile the takeover is turned on
+ * and off. The seed decides what every thread tries; how the threads
+ * interleave is up to the scheduler.
  */
 #ifndef TUTEX_FUZZ_H
 #define TUTEX_FUZZ_H
@@ -10,6 +11,7 @@
 #include <tutex.h>
 
 #include "../support/device.h"
+#include "../support/takeover.h"
 
 enum workload {
 	CHAOS,
@@ -17,6 +19,7 @@ enum workload {
 	WAKE_COUNTS,
 	PING_PONG,
 	LOCKS,
+	FUTEX_CALLS,
 	WORKLOADS
 };
 
@@ -24,7 +27,7 @@ enum workload {
 struct shared_state {
 	_Atomic bool queues_filled, stop;
 	_Atomic uint64_t operations[WORKLOADS];
-	_Atomic uint64_t kills;
+	_Atomic uint64_t kills, switches;
 };
 
 extern struct shared_state *state;
@@ -60,6 +63,7 @@ void run_long_queues(void);
 void run_wake_counts(void);
 void run_ping_pong(void);
 void run_locks(void);
+void run_futex_calls(void);
 
 /* chaos.c */
 void chaos_init(void);

@@ -78,6 +78,7 @@ static const char *explain(int err)
 		return "only root can turn the takeover on";
 	case ENOENT:
 		return "the takeover needs tutex.ko, which is not loaded";
+	case ENXIO:
 	case EOPNOTSUPP:
 		return "the takeover does not support this kernel (dmesg says why)";
 	default:
