@@ -2,11 +2,16 @@
 
 BENCH_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard bench/locks/*.c tools/lib/measure/*.c))
 
-.PHONY: bench bench-programs
+.PHONY: bench bench-programs bench-calls bench-takeover
 
 # PARTS names some of the comparisons: see bench/run --help.
 bench:
 	@bench/run $(PARTS)
+
+bench-takeover:
+	@bench/takeover/run $(KERNEL)
+
+bench-calls: $(OUT)/bench/calls
 
 bench-programs: $(addprefix $(OUT)/bench/,calls locks workers-cpp workers-rs)
 

@@ -9,7 +9,12 @@
 
 #include <linux/ftrace.h>
 #include <linux/futex.h>
+#include <linux/hrtimer.h>
 #include <linux/version.h>
+
+#if __has_include(<linux/hrtimer_bases.h>)
+#include <linux/hrtimer_bases.h> /* which clock a timer is on */
+#endif
 
 /* The system calls futex_wait, futex_wake and futex_requeue, and futexes in io_uring. */
 #define HAS_FUTEX2 (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0))
