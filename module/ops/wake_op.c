@@ -70,7 +70,8 @@ static int try_wake_op(const struct tutex_word *word, const struct tutex_word *o
 	if (!err) {
 		woken = claim_on(&word->key, bucket, op_bucket, args->count, &claimed);
 		if (tutex_condition_holds(args->operation.cmp, old, args->operation.comparand))
-			woken += claim_on(&op_word->key, op_bucket, bucket, args->op_count, &claimed);
+			woken += claim_on(&op_word->key, op_bucket, bucket, args->op_count,
+					  &claimed);
 	}
 	tutex_unlock_and_unpark(bucket, op_bucket, &claimed, woken, TUTEX_ANY_CPU);
 	return err ?: woken;

@@ -249,7 +249,8 @@ static int wait_on_vector(const struct futex_waitv __user *vector, unsigned int 
 
 	ret = read_entries(entries, vector, n);
 	if (!ret)
-		ret = count_wait(wait_on(entries, n, TUTEX_BITSET_ANY, user_time ? &deadline : NULL));
+		ret = count_wait(
+			wait_on(entries, n, TUTEX_BITSET_ANY, user_time ? &deadline : NULL));
 	if (entries != few)
 		kvfree(entries);
 	return ret;

@@ -89,7 +89,8 @@ static int change_word(u32 __user *address, u32 encoded)
 
 	/* No lock is held, so this may fault the page in. */
 	do {
-		err = arch_futex_atomic_op_inuser(op & ~FUTEX_OP_OPARG_SHIFT, operand, &old, address);
+		err = arch_futex_atomic_op_inuser(op & ~FUTEX_OP_OPARG_SHIFT, operand, &old,
+						  address);
 	} while (err == -EAGAIN);
 
 	if (!err && cmp > FUTEX_OP_CMP_GE)
@@ -104,9 +105,9 @@ int serve_wake_op(u32 __user *address, unsigned int flags, u32 __user *op_addres
 	struct tutex_key key, op_key;
 	int holds, woken, more = 0;
 
-	holds = takeover_key(&key, address, flags, TUTEX_READ) ?:
-		takeover_key(&op_key, op_address, flags, TUTEX_WRITE) ?:
-		change_word(op_address, encoded);
+	holds = takeover_key(&key, address, flags, TUTEX_READ)		      ?:
+			takeover_key(&op_key, op_address, flags, TUTEX_WRITE) ?:
+			change_word(op_address, encoded);
 	if (holds < 0)
 		return leave(holds);
 

@@ -34,7 +34,8 @@ static bool wait_somehow(int scope)
 		result = raw_futex(any_word(scope), FUTEX_WAIT_BITSET | scope, 0,
 				   (uintptr_t)&deadline, NULL, FUTEX_BITSET_MATCH_ANY);
 	else
-		result = syscall(SYS_futex_waitv, &one, 1, 0, &deadline, CLOCK_MONOTONIC) ? -errno : 0;
+		result = syscall(SYS_futex_waitv, &one, 1, 0, &deadline, CLOCK_MONOTONIC) ? -errno :
+											    0;
 	must(!result || result == -ETIMEDOUT || result == -EINTR);
 	return !result;
 }

@@ -23,7 +23,7 @@ struct test {
 
 #define TEST_ENTRY(function)        \
 	{                           \
-		#function, function \
+#function, function \
 	}
 
 extern const struct test call_tests[], switching_tests[];

@@ -28,7 +28,8 @@ static void *addresses[5];
 
 static void show(const char *call, long result)
 {
-	printf("%s %ld %x %x %x\n", call, result < 0 ? -errno : result, words[0], words[1], words[2]);
+	printf("%s %ld %x %x %x\n", call, result < 0 ? -errno : result, words[0], words[1],
+	       words[2]);
 	words[0] = words[2] = 1;
 	words[1] = -1; /* after a NUMA word, this means any node */
 }
@@ -40,10 +41,10 @@ static void sweep_futex(int op, void *address)
 	int waits = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
 
 	EACH(value, values)
-		EACH(last, values)
-			EACH(other, addresses)
-				show("futex", syscall(SYS_futex, address, op, *value,
-						      waits ? (long)zero_time : *last, *other, *last));
+	EACH(last, values)
+	EACH(other, addresses)
+	show("futex", syscall(SYS_futex, address, op, *value, waits ? (long)zero_time : *last,
+			      *other, *last));
 }
 
 /* Every operation and comparison, known or not. */
@@ -53,8 +54,8 @@ static void sweep_wake_op(void)
 
 	for (uint32_t codes = 0; codes < 256; codes++)
 		EACH(operand, operands)
-			show("wake-op", syscall(SYS_futex, words, FUTEX_WAKE_OP_PRIVATE, 1, 1, words + 2,
-						codes << 24 | *operand));
+	show("wake-op", syscall(SYS_futex, words, FUTEX_WAKE_OP_PRIVATE, 1, 1, words + 2,
+				codes << 24 | *operand));
 }
 
 static void sweep_futex2(uint32_t flags, void *address)
@@ -62,12 +63,13 @@ static void sweep_futex2(uint32_t flags, void *address)
 	static const uint64_t values[] = { 0, 1, 1ULL << 32 | 1 };
 	static const int clocks[] = { CLOCK_REALTIME, CLOCK_MONOTONIC, CLOCK_BOOTTIME };
 
-	EACH(value, values) {
+	EACH(value, values)
+	{
 		struct futex_waitv pair[] = { { 1, (uintptr_t)address, FUTEX_32, 0 },
 					      { *value, (uintptr_t)address, flags, 0 } };
 
 		EACH(clock, clocks)
-			show("waitv", syscall(SYS_futex_waitv, pair, 2, 0, zero_time, *clock));
+		show("waitv", syscall(SYS_futex_waitv, pair, 2, 0, zero_time, *clock));
 		show("waitv", syscall(SYS_futex_waitv, pair + 1, 1, 0, bad_time, CLOCK_REALTIME));
 		show("wait", syscall(NR_FUTEX_WAIT, address, (long)*value, 1L, flags, zero_time,
 				     CLOCK_MONOTONIC));
@@ -82,8 +84,9 @@ static void sweep_vectors(void)
 	static struct futex_waitv vector[FUTEX_WAITV_MAX + 1];
 
 	EACH(entry, vector)
-		*entry = (struct futex_waitv){ 1, (uintptr_t)words, FUTEX_32, 0 };
-	EACH(length, lengths) {
+	*entry = (struct futex_waitv){ 1, (uintptr_t)words, FUTEX_32, 0 };
+	EACH(length, lengths)
+	{
 		show("waitv", syscall(SYS_futex_waitv, vector, *length, 0, zero_time, 0));
 		show("waitv", syscall(SYS_futex_waitv, vector, *length, 1, zero_time, 0));
 		show("waitv", syscall(SYS_futex_waitv, vector, *length, 0, addresses[3], 0));
@@ -100,8 +103,8 @@ static void *map(int protection, int sharing)
 
 int main(void)
 {
-	static const int commands[] = { FUTEX_WAIT,	   FUTEX_WAKE,	  FUTEX_REQUEUE,
-					FUTEX_CMP_REQUEUE, FUTEX_WAKE_OP, FUTEX_WAIT_BITSET,
+	static const int commands[] = { FUTEX_WAIT,	   FUTEX_WAKE,		FUTEX_REQUEUE,
+					FUTEX_CMP_REQUEUE, FUTEX_WAKE_OP,	FUTEX_WAIT_BITSET,
 					FUTEX_WAKE_BITSET, FUTEX_CMP_REQUEUE_PI };
 	static const int options[] = { 0, FUTEX_PRIVATE_FLAG, FUTEX_CLOCK_REALTIME, ROBUST_UNLOCK };
 
@@ -113,12 +116,14 @@ int main(void)
 	addresses[4] = words + 2;
 	show("start", 0);
 
-	EACH(address, addresses) {
+	EACH(address, addresses)
+	{
 		EACH(command, commands)
-			EACH(option, options)
-				sweep_futex(*command | *option, *address);
+		EACH(option, options)
+		sweep_futex(*command | *option, *address);
 		for (uint32_t flags = 0; flags < 32; flags++)
-			sweep_futex2((flags & 15) | (flags & 16 ? FUTEX_PRIVATE_FLAG : 0), *address);
+			sweep_futex2((flags & 15) | (flags & 16 ? FUTEX_PRIVATE_FLAG : 0),
+				     *address);
 	}
 	sweep_wake_op();
 	sweep_vectors();

@@ -113,7 +113,8 @@ static void only_a_sleeper_in_our_table_prevents_unloading(void)
 
 static long wait_a_day(void *shared)
 {
-	return raw_futex(shared, FUTEX_WAIT, 0, (uintptr_t)&(struct timespec){ 86400, 0 }, NULL, 0);
+	return raw_futex(shared, FUTEX_WAIT, 0, (uintptr_t) & (struct timespec){ 86400, 0 }, NULL,
+			 0);
 }
 
 static void await_shared_waiter(const uint32_t *shared)
@@ -175,17 +176,16 @@ static void only_root_can_turn_it_on(void)
 {
 	must(setuid(NOBODY) == 0);
 	must(open(DEVICE, O_RDONLY) < 0 && errno == EACCES);
-	must(open("/sys/module/tutex_takeover/parameters/enabled", O_WRONLY) < 0 && errno == EACCES);
+	must(open("/sys/module/tutex_takeover/parameters/enabled", O_WRONLY) < 0 &&
+	     errno == EACCES);
 }
 
-const struct test switching_tests[] = {
-	TEST_ENTRY(the_switch_decides_where_a_wait_goes),
-	TEST_ENTRY(a_wake_takes_the_oldest_from_both_tables),
-	TEST_ENTRY(a_requeue_counts_across_both_tables),
-	TEST_ENTRY(a_wake_op_changes_its_word_once),
-	TEST_ENTRY(only_a_sleeper_in_our_table_prevents_unloading),
-	TEST_ENTRY(a_stopped_wait_restarts_after_an_unload),
-	TEST_ENTRY(it_is_on_until_the_last_holder_is_gone),
-	TEST_ENTRY(only_root_can_turn_it_on),
-	{}
-};
+const struct test switching_tests[] = { TEST_ENTRY(the_switch_decides_where_a_wait_goes),
+					TEST_ENTRY(a_wake_takes_the_oldest_from_both_tables),
+					TEST_ENTRY(a_requeue_counts_across_both_tables),
+					TEST_ENTRY(a_wake_op_changes_its_word_once),
+					TEST_ENTRY(only_a_sleeper_in_our_table_prevents_unloading),
+					TEST_ENTRY(a_stopped_wait_restarts_after_an_unload),
+					TEST_ENTRY(it_is_on_until_the_last_holder_is_gone),
+					TEST_ENTRY(only_root_can_turn_it_on),
+					{} };
