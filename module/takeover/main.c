@@ -21,6 +21,9 @@
 #define NR_FUTEX_WAITV 449
 #define NR_FUTEX_WAIT 455
 
+/* An x32 program adds this to the numbers of x86-64. */
+#define X32_CALL 0x40000000
+
 #define LOAD_ATTEMPTS 100
 
 bool takeover_on __read_mostly;
@@ -37,9 +40,14 @@ static bool is_compat(struct task_struct *thread)
 	return !(syscall_get_arch(thread) & __AUDIT_ARCH_64BIT);
 }
 
+static int call_number(struct task_struct *thread)
+{
+	return syscall_get_nr(thread, task_pt_regs(thread)) & ~X32_CALL;
+}
+
 static bool in_futex_call(struct task_struct *thread)
 {
-	int nr = syscall_get_nr(thread, task_pt_regs(thread));
+	int nr = call_number(thread);
 
 	if (is_compat(thread))
 		return nr == COMPAT_NR_FUTEX || nr == COMPAT_NR_FUTEX_TIME64;
@@ -48,7 +56,7 @@ static bool in_futex_call(struct task_struct *thread)
 
 static bool may_be_waiting(struct task_struct *thread)
 {
-	int nr = syscall_get_nr(thread, task_pt_regs(thread));
+	int nr = call_number(thread);
 
 #ifdef CONFIG_IO_URING
 	if (thread->io_uring)

@@ -98,16 +98,17 @@ static int change_word(u32 __user *address, u32 encoded)
 	return err ?: tutex_condition_holds(cmp, old, comparand); /* numbered as in Linux */
 }
 
-/* For futex_wake_op(). The word must change only once, so that is apart from the wakes. */
+/* For futex_wake_op(). The word must change once, not once for each table, so that comes first. */
 int serve_wake_op(u32 __user *address, unsigned int flags, u32 __user *op_address, int count,
 		  int op_count, int encoded)
 {
 	struct tutex_key key, op_key;
-	int holds, woken, more = 0;
+	int err, holds, woken, more = 0;
 
-	holds = takeover_key(&key, address, flags, TUTEX_READ)		      ?:
-			takeover_key(&op_key, op_address, flags, TUTEX_WRITE) ?:
-			change_word(op_address, encoded);
+	err = takeover_key(&key, address, flags, TUTEX_READ);
+	if (!err)
+		err = takeover_key(&op_key, op_address, flags, TUTEX_WRITE);
+	holds = err ?: change_word(op_address, encoded);
 	if (holds < 0)
 		return leave(holds);
 
