@@ -109,9 +109,9 @@ static void linux_wait_changed(unsigned int i)
 
 static void linux_wait_expired(unsigned int i)
 {
-	expect(futex(word(i), FUTEX_WAIT_BITSET_PRIVATE, 0, (long)&(struct timespec){ 0, 1 }, NULL,
-		     1),
-	       -ETIMEDOUT);
+	static const struct timespec past = { .tv_nsec = 1 };
+
+	expect(futex(word(i), FUTEX_WAIT_BITSET_PRIVATE, 0, (long)&past, NULL, 1), -ETIMEDOUT);
 }
 
 static void linux_wait_shared(unsigned int i)

@@ -5,12 +5,14 @@
 #include "debug/debug.h"
 #include "ops.h"
 
+#define FOR_TAKEOVER EXPORT_SYMBOL_GPL
+
 EXPORT_PER_CPU_SYMBOL_GPL(tutex_cpu_stats);
-EXPORT_SYMBOL_GPL(tutex_finish_wait);
-EXPORT_SYMBOL_GPL(tutex_report_result);
-EXPORT_SYMBOL_GPL(tutex_requeue_words);
-EXPORT_SYMBOL_GPL(tutex_table_add);
-EXPORT_SYMBOL_GPL(tutex_table_add_ranked);
-EXPORT_SYMBOL_GPL(tutex_table_waiters_on);
-EXPORT_SYMBOL_GPL(tutex_wake_key);
-EXPORT_SYMBOL_GPL(tutex_wake_two_keys);
+FOR_TAKEOVER(tutex_finish_wait);
+FOR_TAKEOVER(tutex_report_result);
+FOR_TAKEOVER(tutex_requeue_words);
+FOR_TAKEOVER(tutex_table_add);
+FOR_TAKEOVER(tutex_table_add_ranked);
+FOR_TAKEOVER(tutex_table_waiters_on);
+FOR_TAKEOVER(tutex_wake_key);
+FOR_TAKEOVER(tutex_wake_two_keys);

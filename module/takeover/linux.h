@@ -12,7 +12,7 @@
 #include <linux/hrtimer.h>
 #include <linux/version.h>
 
-#if __has_include(<linux/hrtimer_bases.h>)
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0)
 #include <linux/hrtimer_bases.h> /* which clock a timer is on */
 #endif
 
@@ -41,28 +41,26 @@
 #define __uninitialized __attribute__((__uninitialized__))
 #endif
 
-/* These wrap a parameter or an argument that only the later series have. */
+/* These wrap a parameter or argument that only the later series have, and add its comma. */
 #if HAS_FUTEX2
-#define IF_FUTEX2(...) __VA_ARGS__
+#define IF_FUTEX2(...) __VA_ARGS__,
 #else
 #define IF_FUTEX2(...)
 #define ftrace_regs_set_instruction_pointer ftrace_instruction_pointer_set
 #endif
 
 #if HAS_ROBUST_UNLOCK
-#define IF_ROBUST_UNLOCK(...) __VA_ARGS__
+#define IF_ROBUST_UNLOCK(...) __VA_ARGS__,
 #else
 #define IF_ROBUST_UNLOCK(...)
 #define FUTEX_ROBUST_UNLOCK 0
 #endif
 
-/* clang-format off */
 typedef int futex_wake_t(u32 __user *address, unsigned int flags,
-			 IF_ROBUST_UNLOCK(void __user *pending,) int count, u32 bitset);
-typedef int futex_requeue_t(u32 __user *from, unsigned int flags,
-			    u32 __user *to, IF_FUTEX2(unsigned int to_flags,)
-			    int wake_count, int move_count, u32 *expected, int pi);
-/* clang-format on */
+			 IF_ROBUST_UNLOCK(void __user *pending) int count, u32 bitset);
+typedef int futex_requeue_t(u32 __user *from, unsigned int flags, u32 __user *to,
+			    IF_FUTEX2(unsigned int to_flags) int wake_count, int move_count,
+			    u32 *expected, int pi);
 
 /* Functions that Linux does not export. A call through these is not diverted. */
 struct linux_functions {

@@ -85,8 +85,7 @@ static bool any_thread(bool (*test)(struct task_struct *thread))
 	kick_all_cpus_sync();
 
 	rcu_read_lock();
-	for_each_process_thread(process, thread)
-	{
+	for_each_process_thread(process, thread) {
 		/* While it has an mm it has not exited, so its stack and registers are there. */
 		task_lock(thread);
 		found |= thread->mm && !(thread->flags & PF_KTHREAD) && test(thread);

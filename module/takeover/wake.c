@@ -17,8 +17,8 @@ static int wake_in_linux(u32 __user *address, unsigned int flags, int count, u32
 {
 	if (!count)
 		return 0;
-	return linux_calls.wake(address, flags & ~LINUX_ROBUST_UNLOCK,
-				IF_ROBUST_UNLOCK(NULL, ) count, bitset);
+	return linux_calls.wake(address, flags & ~LINUX_ROBUST_UNLOCK, IF_ROBUST_UNLOCK(NULL) count,
+				bitset);
 }
 
 static noinline int wake_in_both(struct tutex_key key, u32 __user *address, unsigned int flags,
@@ -61,7 +61,7 @@ static noinline int robust_unlock(u32 __user *address, unsigned int flags, void 
 
 /* For futex_wake(). The kernel itself calls that when a thread exits, and for robust mutexes. */
 int serve_wake(u32 __user *address, unsigned int flags,
-	       IF_ROBUST_UNLOCK(void __user *pending, ) int count, u32 bitset)
+	       IF_ROBUST_UNLOCK(void __user *pending) int count, u32 bitset)
 {
 	struct tutex_key key;
 	int err = bitset ? takeover_key(&key, address, flags, TUTEX_READ) : -EINVAL;
@@ -92,10 +92,11 @@ static int change_word(u32 __user *address, u32 encoded)
 		err = arch_futex_atomic_op_inuser(op & ~FUTEX_OP_OPARG_SHIFT, operand, &old,
 						  address);
 	} while (err == -EAGAIN);
+	if (err)
+		return err;
 
-	if (!err && cmp > FUTEX_OP_CMP_GE)
-		err = -ENOSYS;
-	return err ?: tutex_condition_holds(cmp, old, comparand); /* numbered as in Linux */
+	/* Our comparisons have Linux's numbers. It refuses an unknown one only now. */
+	return cmp > FUTEX_OP_CMP_GE ? -ENOSYS : tutex_condition_holds(cmp, old, comparand);
 }
 
 /* For futex_wake_op(). The word must change once, not once for each table, so that comes first. */
@@ -139,7 +140,7 @@ static int requeue_in_linux(const struct requeue *call)
 	u32 expected = call->args.expected;
 
 	return linux_calls.requeue(call->from.address, call->flags, call->to.address,
-				   IF_FUTEX2(call->to_flags, ) call->args.wake_count,
+				   IF_FUTEX2(call->to_flags) call->args.wake_count,
 				   call->args.move_count,
 				   call->args.flags & TUTEX_COMPARE ? &expected : NULL, false);
 }
@@ -174,7 +175,7 @@ static noinline int requeue_in_both(struct requeue *call)
 
 /* For futex_requeue(). */
 int serve_requeue(u32 __user *from, unsigned int flags, u32 __user *to,
-		  IF_FUTEX2(unsigned int to_flags, ) int wake_count, int move_count, u32 *expected,
+		  IF_FUTEX2(unsigned int to_flags) int wake_count, int move_count, u32 *expected,
 		  int pi)
 {
 	struct requeue call __uninitialized;
@@ -185,7 +186,7 @@ int serve_requeue(u32 __user *from, unsigned int flags, u32 __user *to,
 
 	/* Only Linux has waiters for FUTEX_CMP_REQUEUE_PI. That call refuses any other kind. */
 	if (pi) {
-		ret = linux_calls.requeue(from, flags, to, IF_FUTEX2(to_flags, ) wake_count,
+		ret = linux_calls.requeue(from, flags, to, IF_FUTEX2(to_flags) wake_count,
 					  move_count, expected, pi);
 		if (!ret && !takeover_word(&call.from, from, flags) &&
 		    tutex_table_waiters_on(&call.from.key))
@@ -194,8 +195,11 @@ int serve_requeue(u32 __user *from, unsigned int flags, u32 __user *to,
 	}
 
 	call.flags = flags;
+#if HAS_FUTEX2
+	call.to_flags = to_flags;
+#else
 	call.to_flags = flags;
-	IF_FUTEX2(call.to_flags = to_flags);
+#endif
 	call.args.wake_count = wake_count;
 	call.args.move_count = move_count;
 	call.args.flags = expected ? TUTEX_COMPARE : 0;

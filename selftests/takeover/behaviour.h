@@ -21,10 +21,7 @@ struct test {
 	void (*run)(void);
 };
 
-#define TEST_ENTRY(function)        \
-	{                           \
-#function, function \
-	}
+#define NAMED(function) .name = #function, .run = function
 
 extern const struct test call_tests[], switching_tests[];
 

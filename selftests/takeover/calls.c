@@ -257,14 +257,14 @@ static void a_wake_of_io_uring_reaches_our_table(void)
 	must(result_of(submit(RING_FUTEX_WAKE, 1)) == 1 && call_finish(&call) == 0);
 }
 
-const struct test call_tests[] = { TEST_ENTRY(an_exit_wakes_the_joiner),
-				   TEST_ENTRY(a_killed_owner_wakes_a_robust_waiter),
-				   TEST_ENTRY(priority_inheritance_stays_in_linux),
-				   TEST_ENTRY(plain_and_inheriting_calls_do_not_mix),
-				   TEST_ENTRY(real_time_threads_are_woken_first),
-				   TEST_ENTRY(the_newer_calls_use_our_table),
-				   TEST_ENTRY(deadlines_follow_the_time_namespace),
-				   TEST_ENTRY(a_wake_reaches_a_wait_of_io_uring),
-				   TEST_ENTRY(a_wake_reaches_an_earlier_wait_of_io_uring),
-				   TEST_ENTRY(a_wake_of_io_uring_reaches_our_table),
+const struct test call_tests[] = { { NAMED(an_exit_wakes_the_joiner) },
+				   { NAMED(a_killed_owner_wakes_a_robust_waiter) },
+				   { NAMED(priority_inheritance_stays_in_linux) },
+				   { NAMED(plain_and_inheriting_calls_do_not_mix) },
+				   { NAMED(real_time_threads_are_woken_first) },
+				   { NAMED(the_newer_calls_use_our_table) },
+				   { NAMED(deadlines_follow_the_time_namespace) },
+				   { NAMED(a_wake_reaches_a_wait_of_io_uring) },
+				   { NAMED(a_wake_reaches_an_earlier_wait_of_io_uring) },
+				   { NAMED(a_wake_of_io_uring_reaches_our_table) },
 				   {} };

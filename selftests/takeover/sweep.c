@@ -17,8 +17,9 @@
 #define NR_FUTEX_REQUEUE 456
 #define ROBUST_UNLOCK 512
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-#define EACH(item, array) for (typeof(*(array)) *item = array; item < array + COUNT(array); item++)
+#define END(array) (*(&(array) + 1))
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): @item is a name that this declares */
+#define for_each_in(item, array) for (__auto_type item = array; item < END(array); item++)
 
 /* Long past, whether it is read as a 32-bit time or a 64-bit one. */
 static const int64_t zero_time[2], bad_time[2] = { -1, -1 };
@@ -40,11 +41,12 @@ static void sweep_futex(int op, void *address)
 	int command = op & 0x7f;
 	int waits = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
 
-	EACH(value, values)
-	EACH(last, values)
-	EACH(other, addresses)
-	show("futex", syscall(SYS_futex, address, op, *value, waits ? (long)zero_time : *last,
-			      *other, *last));
+	for_each_in(value, values)
+		for_each_in(last, values)
+			for_each_in(other, addresses)
+				show("futex",
+				     syscall(SYS_futex, address, op, *value,
+					     waits ? (long)zero_time : *last, *other, *last));
 }
 
 /* Every operation and comparison, known or not. */
@@ -53,9 +55,9 @@ static void sweep_wake_op(void)
 	static const uint32_t operands[] = { 0x001001, 0x01f000, 0x021fff, 0xfff800 };
 
 	for (uint32_t codes = 0; codes < 256; codes++)
-		EACH(operand, operands)
-	show("wake-op", syscall(SYS_futex, words, FUTEX_WAKE_OP_PRIVATE, 1, 1, words + 2,
-				codes << 24 | *operand));
+		for_each_in(operand, operands)
+			show("wake-op", syscall(SYS_futex, words, FUTEX_WAKE_OP_PRIVATE, 1, 1,
+						words + 2, codes << 24 | *operand));
 }
 
 static void sweep_futex2(uint32_t flags, void *address)
@@ -63,13 +65,12 @@ static void sweep_futex2(uint32_t flags, void *address)
 	static const uint64_t values[] = { 0, 1, 1ULL << 32 | 1 };
 	static const int clocks[] = { CLOCK_REALTIME, CLOCK_MONOTONIC, CLOCK_BOOTTIME };
 
-	EACH(value, values)
-	{
+	for_each_in(value, values) {
 		struct futex_waitv pair[] = { { 1, (uintptr_t)address, FUTEX_32, 0 },
 					      { *value, (uintptr_t)address, flags, 0 } };
 
-		EACH(clock, clocks)
-		show("waitv", syscall(SYS_futex_waitv, pair, 2, 0, zero_time, *clock));
+		for_each_in(clock, clocks)
+			show("waitv", syscall(SYS_futex_waitv, pair, 2, 0, zero_time, *clock));
 		show("waitv", syscall(SYS_futex_waitv, pair + 1, 1, 0, bad_time, CLOCK_REALTIME));
 		show("wait", syscall(NR_FUTEX_WAIT, address, (long)*value, 1L, flags, zero_time,
 				     CLOCK_MONOTONIC));
@@ -83,10 +84,9 @@ static void sweep_vectors(void)
 	static const unsigned int lengths[] = { 0, 4, 5, FUTEX_WAITV_MAX, FUTEX_WAITV_MAX + 1 };
 	static struct futex_waitv vector[FUTEX_WAITV_MAX + 1];
 
-	EACH(entry, vector)
-	*entry = (struct futex_waitv){ 1, (uintptr_t)words, FUTEX_32, 0 };
-	EACH(length, lengths)
-	{
+	for_each_in(entry, vector)
+		*entry = (struct futex_waitv){ 1, (uintptr_t)words, FUTEX_32, 0 };
+	for_each_in(length, lengths) {
 		show("waitv", syscall(SYS_futex_waitv, vector, *length, 0, zero_time, 0));
 		show("waitv", syscall(SYS_futex_waitv, vector, *length, 1, zero_time, 0));
 		show("waitv", syscall(SYS_futex_waitv, vector, *length, 0, addresses[3], 0));
@@ -116,11 +116,10 @@ int main(void)
 	addresses[4] = words + 2;
 	show("start", 0);
 
-	EACH(address, addresses)
-	{
-		EACH(command, commands)
-		EACH(option, options)
-		sweep_futex(*command | *option, *address);
+	for_each_in(address, addresses) {
+		for_each_in(command, commands)
+			for_each_in(option, options)
+				sweep_futex(*command | *option, *address);
 		for (uint32_t flags = 0; flags < 32; flags++)
 			sweep_futex2((flags & 15) | (flags & 16 ? FUTEX_PRIVATE_FLAG : 0),
 				     *address);

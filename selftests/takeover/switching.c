@@ -113,8 +113,9 @@ static void only_a_sleeper_in_our_table_prevents_unloading(void)
 
 static long wait_a_day(void *shared)
 {
-	return raw_futex(shared, FUTEX_WAIT, 0, (uintptr_t) & (struct timespec){ 86400, 0 }, NULL,
-			 0);
+	const struct timespec day = { .tv_sec = 86400 };
+
+	return raw_futex(shared, FUTEX_WAIT, 0, (uintptr_t)&day, NULL, 0);
 }
 
 static void await_shared_waiter(const uint32_t *shared)
@@ -180,12 +181,12 @@ static void only_root_can_turn_it_on(void)
 	     errno == EACCES);
 }
 
-const struct test switching_tests[] = { TEST_ENTRY(the_switch_decides_where_a_wait_goes),
-					TEST_ENTRY(a_wake_takes_the_oldest_from_both_tables),
-					TEST_ENTRY(a_requeue_counts_across_both_tables),
-					TEST_ENTRY(a_wake_op_changes_its_word_once),
-					TEST_ENTRY(only_a_sleeper_in_our_table_prevents_unloading),
-					TEST_ENTRY(a_stopped_wait_restarts_after_an_unload),
-					TEST_ENTRY(it_is_on_until_the_last_holder_is_gone),
-					TEST_ENTRY(only_root_can_turn_it_on),
+const struct test switching_tests[] = { { NAMED(the_switch_decides_where_a_wait_goes) },
+					{ NAMED(a_wake_takes_the_oldest_from_both_tables) },
+					{ NAMED(a_requeue_counts_across_both_tables) },
+					{ NAMED(a_wake_op_changes_its_word_once) },
+					{ NAMED(only_a_sleeper_in_our_table_prevents_unloading) },
+					{ NAMED(a_stopped_wait_restarts_after_an_unload) },
+					{ NAMED(it_is_on_until_the_last_holder_is_gone) },
+					{ NAMED(only_root_can_turn_it_on) },
 					{} };

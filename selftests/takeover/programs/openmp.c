@@ -8,9 +8,9 @@ int main(int argc, char **argv)
 	long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1, total = 0;
 
 	for (long round = 0; round < rounds; round++) {
-#pragma omp parallel for num_threads(4) reduction(+ : total)
-		for (long i = 0; i < 1000; i++)
-			total += i ^ round;
+#pragma omp parallel for num_threads(4)
+		for (long i = 0; i < 100; i++)
+			__atomic_fetch_add(&total, i ^ round, __ATOMIC_RELAXED);
 	}
 	printf("%ld\n", total);
 	return 0;
