@@ -47,8 +47,7 @@ export function addTables(view) {
 
 	view.painters.push(() => {
 		const all = queuesAt(recording, view.event);
-		const chosenKey =
-			recording.keys.find(key => key.lock === view.lock) ?? all[0]?.key ?? recording.keys[0];
+		const chosenKeys = recording.keys.filter(key => key.lock === view.lock);
 
 		for (const { id, tables, draw, size } of panels) {
 			const figure = d3.select(`${id} .figure`);
@@ -74,7 +73,7 @@ export function addTables(view) {
 				figure.append("svg").call(draw, limitKeys(queues, view.lock), view).call(fit);
 			// Only now, since a panel that is empty for a moment loses its scroll position.
 			old.remove();
-			d3.select(id).classed("aside", panels.length > 1 && !tables.includes(chosenKey?.table));
+			d3.select(id).classed("aside", !chosenKeys.some(key => tables.includes(key.table)));
 		}
 	});
 }
