@@ -124,6 +124,9 @@ static char *find_name(struct symtab *symtab, const struct object *object)
 	char *symbol = symtab_name(symtab, object->address);
 	struct path path = { 0 };
 	GElf_Sym entry;
+	/* The search is slow, and the next lock is often in the same array. */
+	static uint64_t last_variable;
+	static Dwarf_Die last_type;
 
 	if (!symbol)
 		return text("%s 0x%" PRIx64, object->inexact ? "near" : "at", object->address);
@@ -132,9 +135,15 @@ static char *find_name(struct symtab *symtab, const struct object *object)
 	path.expression = need_memory(strndup(symbol, strcspn(symbol, "+.")));
 	dwfl_module_addrinfo(dwfl_addrmodule(symtab_session(symtab), object->address),
 			     object->address, &path.offset, &entry, NULL, NULL, NULL);
-	if (!find_type(symtab, object->waiters.at[0], path.expression, entry.st_size, &path.type))
-		return symbol;
+	if (object->address - path.offset != last_variable) {
+		if (!find_type(symtab, object->waiters.at[0], path.expression, entry.st_size,
+			       &path.type))
+			return symbol;
+		last_variable = object->address - path.offset;
+		last_type = path.type;
+	}
 
+	path.type = last_type;
 	for (int i = 0; i < NESTING_MAX; i++)
 		if (is_lock_type(&path.type) || !enter(&path))
 			break;

@@ -10,6 +10,7 @@
 #include "stuck.h"
 
 #define LABELS_MAX 4 /* in one list of tasks */
+#define FULL_STACKS_MAX 10 /* in a longer section, a stack that repeats is not printed again */
 
 enum section {
 	BLOCKED,
@@ -221,8 +222,13 @@ static void print_stack(const struct target *target, const struct task *task)
 
 /* Groups */
 
-static bool same_python_stack(const struct task *a, const struct task *b)
+static bool same_stack(const struct task *a, const struct task *b)
 {
+	if (a->frames.count != b->frames.count || a->python.count != b->python.count)
+		return false;
+	for (size_t i = 0; i < a->frames.count; i++)
+		if (a->frames.at[i] != b->frames.at[i])
+			return false;
 	for (size_t i = 0; i < a->python.count; i++)
 		if (a->python.at[i].line != b->python.at[i].line ||
 		    strcmp(a->python.at[i].file, b->python.at[i].file) != 0)
@@ -231,14 +237,10 @@ static bool same_python_stack(const struct task *a, const struct task *b)
 }
 
 /* Idle tasks may each wait on an object of their own, as the workers of a pool often do. */
-static bool are_alike(const struct task *a, const struct task *b)
+static bool are_alike(const struct task *a, const struct task *b, enum section section)
 {
-	return section_of(a) == section_of(b) &&
-	       (a->awaited == b->awaited || (section_of(a) == IDLE && a->awaited && b->awaited)) &&
-	       a->timed == b->timed && a->frames.count == b->frames.count &&
-	       a->python.count == b->python.count && same_python_stack(a, b) &&
-	       (!a->frames.count ||
-		!memcmp(a->frames.at, b->frames.at, a->frames.count * sizeof(struct code *)));
+	return (a->awaited == b->awaited || (section == IDLE && a->awaited && b->awaited)) &&
+	       a->timed == b->timed && same_stack(a, b);
 }
 
 static void print_group(const struct target *target, const task_list_t *group)
@@ -261,7 +263,6 @@ static void print_group(const struct target *target, const task_list_t *group)
 		fputs(": no stack, because of an uninterruptible sleep in the kernel", stdout);
 	}
 	putchar('\n');
-	print_stack(target, first);
 }
 
 static void print_section(const struct target *target, enum section section)
@@ -273,6 +274,7 @@ static void print_section(const struct target *target, enum section section)
 		[IDLE] = "Idle",
 	};
 	ARRAY(task_list_t) groups = { 0 };
+	const struct task *previous = NULL;
 	size_t count = 0;
 
 	for_each(task, target->tasks) {
@@ -280,7 +282,7 @@ static void print_section(const struct target *target, enum section section)
 
 		if (section_of(task) != section)
 			continue;
-		while (i < groups.count && !are_alike(groups.at[i].at[0], task))
+		while (i < groups.count && !are_alike(groups.at[i].at[0], task, section))
 			i++;
 		if (i == groups.count)
 			ARRAY_PUSH(&groups, (task_list_t){ 0 });
@@ -292,6 +294,11 @@ static void print_section(const struct target *target, enum section section)
 		printf("\n%s (%zu)\n", titles[section], count);
 	for_each(group, groups) {
 		print_group(target, &group);
+		if (groups.count > FULL_STACKS_MAX && previous && same_stack(previous, group.at[0]))
+			puts("    (the same stack)");
+		else
+			print_stack(target, group.at[0]);
+		previous = group.at[0];
 		free(group.at);
 	}
 	free(groups.at);
