@@ -96,6 +96,7 @@ TEST_F(endings, drops_are_counted)
 TEST_F(endings, a_full_log_keeps_the_end_and_what_is_still_open)
 {
 	EXPECT_IN(record("--max-events 1000 " SUBJECT "early_deadlock")->err, "only the last");
+	EXPECT_IN(shell("tutex report --text \"$FILE\"")->out, "ends in a deadlock");
 	EXPECT_EQ(1, count("{'ph': 'b', 'lock': 'a_spin'}"));
 	EXPECT_EQ(2, count("{'ph': 'b', 'early': true, 'function': 'take_in_turn'}"));
 	EXPECT_EQ(2, count("{'name': 'wait', 'early': true, 'function': 'take_in_turn'}"));

@@ -5,6 +5,7 @@
  */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "command.h"
 #include "recording.h"
@@ -39,6 +40,18 @@ static const struct form {
 	[MARK_STEP] = { 'i', "check", "step", NULL },
 	[MARK_DROPPED] = { 'i', "loss", "dropped", "from" },
 };
+
+enum mark_type recording_type_of(const char *phase, const char *category, const char *name)
+{
+	for (enum mark_type type = MARK_NONE + 1; type < MARK_TYPES; type++) {
+		const struct form *form = &forms[type];
+
+		if (phase[0] == form->phase && !phase[1] && !strcmp(category, form->category) &&
+		    !strcmp(name, form->name ?: name))
+			return type;
+	}
+	return MARK_NONE;
+}
 
 struct recording recording_begin(FILE *file, json_t *metadata)
 {

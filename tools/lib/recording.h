@@ -66,6 +66,9 @@ struct recording {
 	json_t *lock_names; /* each already quoted as JSON */
 };
 
+/* For a reader: the type of an event with this "ph", "cat" and "name", or MARK_NONE. */
+enum mark_type recording_type_of(const char *phase, const char *category, const char *name);
+
 /* @metadata becomes metadata.tutex, and is freed. The caller checks @file for errors at the end. */
 struct recording recording_begin(FILE *file, json_t *metadata);
 

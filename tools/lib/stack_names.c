@@ -88,7 +88,7 @@ static void push_frame(void *to, const char *function, const char *place)
 	if (place) {
 		char *colon;
 
-		frame.file = naming->folder && *place != '/' ?
+		frame.file = naming->folder && *naming->folder == '/' && *place != '/' ?
 				     text("%s/%s", naming->folder, place) :
 				     text("%s", place);
 		colon = strrchr(frame.file, ':');
@@ -179,6 +179,16 @@ static void drop_library(struct stack *stack)
 	memmove(stack->frames, stack->frames + first, stack->depth * sizeof(struct frame));
 }
 
+static size_t frames_to_show(const struct stack *stack)
+{
+	for (size_t i = 1; i < stack->depth; i++) {
+		if (!strcmp(stack->frames[i - 1].function, "main") ||
+		    (i + 2 == stack->depth && !strcmp(stack->frames[i].function, "start_thread")))
+			return i;
+	}
+	return stack->depth;
+}
+
 const struct stack *stack_named(uint32_t number)
 {
 	const struct record *record = reader_record(number, RECORD_STACK);
@@ -194,6 +204,7 @@ const struct stack *stack_named(uint32_t number)
 	if (!stack->depth)
 		push_frame(&(struct naming){ .stack = stack }, "(no stack)", NULL);
 	drop_library(stack);
+	stack->shown = frames_to_show(stack);
 	return stack;
 }
 
@@ -206,12 +217,10 @@ char *frame_name(const struct frame *frame)
 
 void stack_print(FILE *out, const struct stack *stack, size_t depth, int indent)
 {
-	for (size_t i = 0; i < depth && i < stack->depth; i++) {
+	for (size_t i = 0; i < depth && i < stack->shown; i++) {
 		char *name = frame_name(&stack->frames[i]);
 
 		fprintf(out, "%*s%s\n", indent, "", name);
 		free(name);
-		if (!strcmp(stack->frames[i].function, "main"))
-			break;
 	}
 }

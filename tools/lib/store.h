@@ -30,6 +30,7 @@ struct frame {
 struct stack {
 	size_t depth;
 	struct frame *frames;
+	size_t shown; /* all but the frames that start a program or a thread */
 };
 
 const struct stack *stack_named(uint32_t number);

@@ -202,7 +202,7 @@ static struct table sum_sites(struct query query)
 			add_site(&table, &query, number,
 				 (struct row){ .count = site->count, .figures.wait_ns = site->ns });
 		if (unseen_ns && query.role == ROLE_BLAMED)
-			add_row(&table, &query, lock, &(struct stack){ 1, &no_unlock },
+			add_row(&table, &query, lock, &(struct stack){ 1, &no_unlock, 1 },
 				(struct row){ .figures.wait_ns = unseen_ns });
 	}
 	return summed(table);

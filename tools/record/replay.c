@@ -46,6 +46,13 @@ static bool expects_state(const struct lock *lock, const struct log_entry *entry
 	       lock->kind != TUTEX_KIND_MUTEX && lock->kind != TUTEX_KIND_SEMA;
 }
 
+/* We see glibc's mutex before its call, which marks it as contended before it sleeps. */
+static uint64_t state_in_sleep(const struct lock *lock, const struct log_entry *entry)
+{
+	return lock && lock->kind == TUTEX_KIND_PTHREAD_MUTEX ? TUTEX_FUTEX_CONTENDED :
+								entry->value;
+}
+
 static void on_sleep(struct lane *lane, const struct log_entry *entry)
 {
 	struct sleep *sleep = &lane->sleep;
@@ -53,7 +60,8 @@ static void on_sleep(struct lane *lane, const struct log_entry *entry)
 	if (!sleep->depth++) {
 		sleep->lock = lock_slept_on(lane, entry);
 		sleep->for_unit = entry->kind == TUTEX_KIND_SEMA;
-		MARK(MARK_SLEEP, lane, .lock = sleep->lock, .number = entry->value,
+		MARK(MARK_SLEEP, lane, .lock = sleep->lock,
+		     .number = state_in_sleep(sleep->lock, entry),
 		     .has_state = expects_state(sleep->lock, entry), .site = site_of(entry->stack));
 	}
 	sleep->word = entry->object;

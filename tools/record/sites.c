@@ -75,11 +75,8 @@ static uint32_t add_site(const struct stack *stack)
 	uint32_t number;
 	char *key;
 
-	for (size_t i = 1; i < stack->depth && i <= CALLERS; i++) {
-		if (!strcmp(stack->frames[i - 1].function, "main"))
-			break;
+	for (size_t i = 1; i < stack->shown && i <= CALLERS; i++)
 		json_array_append_new(callers, describe_frame(&stack->frames[i]));
-	}
 	json_object_set_new(site, "callers", callers);
 
 	key = need_memory(json_dumps(site, JSON_COMPACT));

@@ -3,6 +3,7 @@
 #define TOOLS_REPORT_REPORT_H
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 /*
@@ -17,8 +18,8 @@ struct packed_recording {
 	size_t events_size;
 };
 
-/* Read all of @file, or exit with what is wrong with it. */
-void report_read(FILE *file, const char *path, struct packed_recording *recording);
+/* Read all of @file, or exit with what is wrong with it. Only a page needs the packed events. */
+void report_read(FILE *file, const char *path, bool for_page, struct packed_recording *recording);
 
 /* Write the page, or exit. A file at @path is replaced only by a whole page. */
 void report_write(const char *path, const char *d3_path, const struct packed_recording *recording);

@@ -23,7 +23,7 @@ struct lock_index {
 
 extern __attribute__((visibility("hidden"))) struct lock_index *tutex_lock_index;
 
-void tutex_lock_index_start(struct profile_store *store);
+void tutex_lock_index_start(struct profile_store *for_records);
 
 /* A number that no other process of the run has. */
 uint32_t tutex_process_number(void);
