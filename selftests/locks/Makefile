@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 TEST_GEN_PROGS := calls backend device mismatch exclusion sleeping sema mutex mutex_races rwlock \
-	cond owner_preempted release fork killed misuse
+	cond owner_preempted release fork killed misuse copies handler
 TEST_PROGS := building.sh path.sh
 TEST_GEN_FILES := $(if $(filter 6.12,$(PLACE)),traced)
 NEEDS := c++
@@ -14,6 +14,8 @@ RUN_ON.device := $(GUESTS)
 RUN_ON.mismatch := $(GUESTS)
 # ThreadSanitizer allows no threads in the child of a threaded process, and its atomics take locks.
 RUN_ON.fork := native $(GUESTS)
+RUN_ON.copies := native 6.12
+RUN_ON.handler := native 6.12
 RUN_ON.killed := native $(GUESTS)
 RUN_ON.release := native $(GUESTS)
 
@@ -24,6 +26,13 @@ $(OUTPUT)/killed: LDFLAGS += -Wl,--wrap=tutex_syscall
 $(OUTPUT)/owner_preempted: LDFLAGS += -Wl,--wrap=tutex_task_wake,--wrap=tutex_pause_for
 # Or the child would be stepped through the dynamic linker.
 $(OUTPUT)/release: LDFLAGS += -Wl,-z,now
+
+# Each of these has a hidden copy of the library.
+$(OUTPUT)/copies: | $(OUTPUT)/plugin-1.so $(OUTPUT)/plugin-2.so
+$(OUTPUT)/copies: private LDLIBS := $(OUT)/lib/libsupport.a
+
+$(OUTPUT)/plugin-%.so: programs/plugin.c programs/plugin.h $(OUT)/lib/libtutex.a
+	$(LINK.c) -fPIC -shared -Wl,--exclude-libs,ALL -o $@ $< $(OUT)/lib/libtutex.a
 
 CORE := $(ROOT)/common/treap.c $(wildcard $(patsubst %,$(ROOT)/userlib/%/*.c,locks wait backend))
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "../../userlib/backend/backend.h"
@@ -98,6 +99,66 @@ TEST_F(each, a_daemon_closes_every_descriptor_and_reuses_the_numbers)
 		EXPECT_EQ(4, pread(files[i], text, sizeof(text) - 1, 0));
 		EXPECT_STREQ("mine", text);
 	}
+}
+
+static void change_root(void)
+{
+	must(chroot("/proc/self/fdinfo") == 0);
+}
+
+static void use_up_descriptors(void)
+{
+	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ STDERR_FILENO + 1, STDERR_FILENO + 1 }) ==
+	     0);
+}
+
+/* One waiter already sleeps in the module, and the other comes later. */
+static bool works_after(void (*lose_device)(void), const struct lock_kind *kind)
+{
+	struct lock *lock = lock_new_held(kind, 0);
+	struct call waiters[2];
+
+	must(on_device());
+	queue_for_turn(&waiters[0], lock, 1);
+	close_all();
+	lose_device();
+	queue_for_turn(&waiters[1], lock, 2);
+	kind->unlock(lock);
+	finish_all(waiters, 2);
+	return is_idle(lock) && !on_device();
+}
+
+TEST_F(each, a_daemon_closes_every_descriptor_and_changes_its_root)
+{
+	EXPECT_TRUE(works_after(change_root, variant->kind));
+}
+
+TEST_F(each, a_daemon_closes_every_descriptor_and_has_none_left)
+{
+	EXPECT_TRUE(works_after(use_up_descriptors, variant->kind));
+}
+
+TEST(no_descriptor_is_left_for_the_first_call)
+{
+	uint32_t word = 0;
+
+	close_all();
+	use_up_descriptors();
+	EXPECT_EQ(-EAGAIN, tutex_wait(&word, 1, NULL, 0));
+}
+
+static long lose_device_and_wake_shared(void *word)
+{
+	must(on_device());
+	close_all();
+	change_root();
+	return tutex_wake(word, 1, TUTEX_SHARED);
+}
+
+TEST(other_processes_cannot_be_woken_without_the_device)
+{
+	EXPECT_TRUE(aborts_with("cannot be opened again", lose_device_and_wake_shared,
+				shared_memory(sizeof(uint32_t))));
 }
 
 TEST(its_descriptor_leaves_the_low_numbers_free_and_closes_on_exec)

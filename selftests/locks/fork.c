@@ -54,11 +54,9 @@ TEST_F(each, child_reuses_a_lock_that_had_waiters)
 	struct lock *lock = lock_new_held(variant->kind, 0);
 	struct call waiters[2];
 
-	/* A reader-writer lock stays claimed by one, so its child must set it up again. */
 	queue_for_turn(&waiters[0], lock, 1);
 	queue_for_turn(&waiters[1], lock, 2);
-	EXPECT_TRUE(child_can(lock->kind == &writer_kind ? start_afresh : unlock_and_reuse, lock,
-			      waiters, 2));
+	EXPECT_TRUE(child_can(unlock_and_reuse, lock, waiters, 2));
 }
 
 TEST(child_unlocks_a_mutex_whose_waiter_starved)
@@ -110,10 +108,11 @@ static long use_cond(void *lock)
 	start_waiting(&waiter, lock);
 	tutex_cond_signal(&cond);
 	call_finish(&waiter);
+	tutex_cond_destroy(&cond);
 	return 0;
 }
 
-TEST(child_uses_a_condition_that_had_a_waiter)
+TEST(child_uses_and_destroys_a_condition_that_had_a_waiter)
 {
 	struct lock *lock = lock_new(&mutex_kind, 0);
 	struct call waiter;

@@ -11,7 +11,7 @@ ifneq ($(filter $(or $(PLACE),native),$(RUN_ON)),)
 TEST_GEN_FILES := mutex cond rwlock semaphore shared habits quirks blocked static workers-cpp
 endif
 ifeq ($(or $(PLACE),native),native)
-TEST_GEN_FILES += hang_up in_a_fiber linked other_glibc counter-address counter-thread racy-thread
+TEST_GEN_FILES += hang_up in_a_fiber in_a_fiber-own-copy linked other_glibc counter-address counter-thread racy-thread
 endif
 
 vpath %.c programs
@@ -22,6 +22,9 @@ $(OUTPUT)/static: LDFLAGS += -static
 $(OUTPUT)/other_glibc: CFLAGS += -shared -fPIC
 $(OUTPUT)/linked $(OUTPUT)/in_a_fiber: LDLIBS := $(OUT)/lib/libsupport.a -L$(OUT)/lib -ltutex \
 	'-Wl,-rpath,$$ORIGIN/../../lib'
+
+$(OUTPUT)/in_a_fiber-own-copy: in_a_fiber.c $(OUT)/lib/libtutex.a
+	$(LINK.c) -o $@ $< $(LDLIBS)
 
 $(OUTPUT)/counter-%: counter.c
 	$(CC) -O1 -g -pthread -fsanitize=$* -o $@ $<

@@ -116,6 +116,7 @@ test_a_glibc_other_than_the_builds() {
 
 test_pthread_locks_keep_a_fiber_on_its_thread() {
 	exits 0 tutex run --lock=mutex "$OUTPUT/in_a_fiber"
+	exits 0 tutex run --lock=mutex "$OUTPUT/in_a_fiber-own-copy"
 }
 
 test_installed_in_a_path_with_spaces() {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* What programs get up to: closing everything, forking among waiters, locking in malloc. */
 #include <fcntl.h>
+#include <sys/resource.h>
 
 #include "common.h"
 
@@ -114,6 +115,15 @@ TEST(closing_every_descriptor_and_reusing_the_numbers)
 		ASSERT_EQ(4, pread(files[i], text, sizeof(text), 0));
 		ASSERT_STREQ("mine", text);
 	}
+}
+
+TEST(closing_every_descriptor_and_allowing_no_more)
+{
+	const struct rlimit none = { STDERR_FILENO + 1, STDERR_FILENO + 1 };
+
+	closefrom(STDERR_FILENO + 1);
+	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &none));
+	EXPECT_EQ(0, play_a_game(NULL));
 }
 
 static pthread_mutex_t contended = PTHREAD_MUTEX_INITIALIZER;

@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Chooses the backend. It never changes: a waiter on one could not be woken from the other. */
+/* Chooses the backend. A process has only one: a waiter on one cannot be woken from the other. */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tutex/calls.h>
 #include <unistd.h>
 
-#include "backend.h"
 #include "device.h"
+#include "globals.h"
 #include "linux.h"
 #include "syscall.h"
 #include "tracepoint.h"
-
-static enum tutex_backend chosen;
 
 /* 0 if TUTEX_BACKEND names none. */
 static enum tutex_backend wanted(void)
@@ -29,30 +28,40 @@ static enum tutex_backend wanted(void)
 	return strcmp(name, "linux") ? 0 : TUTEX_BACKEND_LINUX;
 }
 
-const char *tutex_init(void)
+/* Unless it @must_connect now, a lack of descriptors is left for the first call to deal with. */
+static const char *choose(bool must_connect)
 {
 	enum tutex_backend none = 0, backend;
-	const char *problem;
+	int err;
 
-	if (__atomic_load_n(&chosen, __ATOMIC_ACQUIRE))
+	if (__atomic_load_n(&tutex_globals()->backend, __ATOMIC_ACQUIRE))
 		return NULL;
 
 	backend = wanted();
 	if (!backend)
 		return "TUTEX_BACKEND must be \"device\" or \"linux\"";
-	problem = backend == TUTEX_BACKEND_DEVICE ? tutex_device_connect() : NULL;
-	if (!problem) /* if another thread was first, its choice stays */
-		tutex_cas(&chosen, &none, backend, __ATOMIC_RELEASE);
-	return problem;
+	err = backend == TUTEX_BACKEND_DEVICE ? tutex_device_reconnect(0) : 0;
+	if (err && (must_connect || (err != -EMFILE && err != -ENFILE)))
+		return tutex_device_explain(err);
+
+	/* If another thread was first, its choice stays. */
+	tutex_cas(&tutex_globals()->backend, &none, backend, __ATOMIC_RELEASE);
+	return NULL;
+}
+
+const char *tutex_init(void)
+{
+	return choose(true);
 }
 
 enum tutex_backend tutex_backend(void)
 {
-	const char *problem = tutex_likely(tutex_peek(&chosen)) ? NULL : tutex_init();
+	enum tutex_backend chosen = __atomic_load_n(&tutex_globals()->backend, __ATOMIC_ACQUIRE);
+	const char *problem = tutex_likely(chosen) ? NULL : choose(false);
 
 	if (problem)
 		tutex_die(problem);
-	return __atomic_load_n(&chosen, __ATOMIC_ACQUIRE);
+	return chosen ?: tutex_peek(&tutex_globals()->backend);
 }
 
 int tutex_call(unsigned int command, void *args)
@@ -71,6 +80,6 @@ void tutex_call_other_backend(unsigned int command, void *args)
 {
 	if (tutex_backend() == TUTEX_BACKEND_DEVICE)
 		tutex_linux_call(command, args);
-	else if (!tutex_device_connect())
+	else if (!tutex_device_reconnect(0))
 		tutex_device_call(command, args);
 }

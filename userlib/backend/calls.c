@@ -6,6 +6,7 @@
 #include "backend.h"
 #include "clock.h"
 #include "device.h"
+#include "globals.h"
 #include "hints.h"
 #include "linux.h"
 #include "rules.h"
@@ -174,6 +175,7 @@ int tutex_cmp_requeue(const void *from, uint64_t expected, const void *to, int w
 
 int tutex_watch_open(void)
 {
+	__atomic_store_n(&tutex_globals()->has_watches, true, __ATOMIC_RELAXED);
 	return tutex_backend() == TUTEX_BACKEND_DEVICE ? tutex_device_open() : -EOPNOTSUPP;
 }
 

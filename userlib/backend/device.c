@@ -11,16 +11,12 @@
 #include <tutex/base.h>
 
 #include "device.h"
+#include "globals.h"
+#include "linux.h"
 #include "syscall.h"
 
 /* Above the numbers that programs rely on, but within the kernel's first table of 64. */
 #define FIRST_FD 56
-
-#define NO_CONNECTION UINT32_MAX
-#define OR_LINUX ", or set TUTEX_BACKEND=linux"
-
-/* The descriptor. The high half counts reconnections, because a number can be used again. */
-static uint64_t connection = NO_CONNECTION;
 
 int tutex_device_ioctl(int fd, unsigned int command, void *args)
 {
@@ -41,27 +37,15 @@ static bool is_device(int fd)
 	       info.abi_version == TUTEX_ABI_VERSION;
 }
 
-static const char *explain_open_error(int err)
-{
-	if (err == -ENOENT || err == -ENODEV || err == -ENXIO)
-		return "cannot open /dev/tutex: the module is not loaded. Run under tutex vm" OR_LINUX;
-	if (err == -EACCES || err == -EPERM)
-		return "cannot open /dev/tutex: permission denied. Run \"chmod 666 /dev/tutex\" as root" OR_LINUX;
-	if (err == -EMFILE || err == -ENFILE)
-		return "cannot open /dev/tutex: too many open files. Raise \"ulimit -n\"" OR_LINUX;
-	return "cannot open /dev/tutex. See dmesg" OR_LINUX;
-}
-
-/* Put a new descriptor in place of @stale, unless another thread does so first. */
-static const char *reconnect(uint64_t stale)
+int tutex_device_reconnect(uint64_t stale)
 {
 	int fd = tutex_device_open(), moved;
 
 	if (fd < 0)
-		return explain_open_error(fd);
+		return fd;
 	if (!is_device(fd)) {
 		tutex_close(fd);
-		return "/dev/tutex does not speak this library's ABI version. Load the matching module" OR_LINUX;
+		return -EPROTO;
 	}
 
 	moved = (int)tutex_syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, FIRST_FD, 0, 0, 0);
@@ -69,31 +53,25 @@ static const char *reconnect(uint64_t stale)
 		tutex_close(fd);
 		fd = moved;
 	}
-	if (!tutex_cas(&connection, &stale, ((stale >> 32) + 1) << 32 | fd, __ATOMIC_RELAXED))
+	if (!tutex_cas(&tutex_globals()->connection, &stale, tutex_next_connection(stale, fd),
+		       __ATOMIC_RELAXED))
 		tutex_close(fd);
-	return NULL;
-}
-
-const char *tutex_device_connect(void)
-{
-	return reconnect(NO_CONNECTION);
+	return 0;
 }
 
 int tutex_device_call(unsigned int command, void *args)
 {
 	for (bool retried = false;;) {
-		uint64_t seen = tutex_peek(&connection);
-		int ret = tutex_device_ioctl((int)seen, command, args);
+		uint64_t seen = tutex_peek(&tutex_globals()->connection);
+		int ret = tutex_device_ioctl(tutex_connection_fd(seen), command, args);
 
 		tutex_kernel_entry_count++;
 		if (ret >= 0 || ret == -EAGAIN || ret == -ETIMEDOUT || ret == -EINTR)
 			return ret; /* only the module gives these results */
 
-		if (!is_device((int)seen)) {
-			const char *problem = reconnect(seen);
-
-			if (problem)
-				tutex_die(problem);
+		if (!is_device(tutex_connection_fd(seen))) {
+			if (!tutex_device_recover(seen))
+				return tutex_linux_call(command, args);
 		} else if (ret == -EBADF || (ret == -ENOTTY && !retried)) {
 			retried = true; /* another thread may have just opened the device there */
 		} else {

@@ -6,6 +6,7 @@
 #ifndef TUTEX_USERLIB_HINTS_H
 #define TUTEX_USERLIB_HINTS_H
 
+#include "globals.h"
 #include "process.h"
 
 /* True if a private wake on @word, which is aligned, is sure to return 0. */
@@ -18,7 +19,9 @@ static inline bool tutex_nobody_waits(const void *word)
 		return false;
 
 	__sync_synchronize(); /* (B), see module/table.h */
-	return !tutex_peek(&hints->waiters[tutex_hint_index((uintptr_t)word)]);
+	return !tutex_peek(&hints->waiters[tutex_hint_index((uintptr_t)word)]) &&
+	       tutex_peek(&tutex_globals()->backend) ==
+		       TUTEX_BACKEND_DEVICE; /* see device_lost.c */
 }
 
 /* Count a private wake that entered the kernel and found nobody. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 
+#include "device.h"
 #include "dispatch.h"
 #include "linux.h"
 #include "rules.h"
@@ -36,6 +37,8 @@ static int futex(__u64 word, int op, __u32 flags, long value, long fourth, __u64
 		return -EOPNOTSUPP;
 	if (!(flags & TUTEX_SHARED))
 		op |= FUTEX_PRIVATE_FLAG;
+	else
+		tutex_check_device_not_lost();
 	tutex_kernel_entry_count++;
 	return (int)tutex_syscall(FUTEX_SYSCALL, (long)word, op, value, fourth, (long)word2,
 				  value3);
@@ -105,6 +108,8 @@ static int wait_any(const struct tutex_wait_any_args *args)
 			return -EINVAL;
 		if (!size_supported(entry->flags))
 			return -EOPNOTSUPP;
+		if (entry->flags & TUTEX_SHARED)
+			tutex_check_device_not_lost();
 		waiters[i] = (struct futex_waitv){
 			.val = entry->expected,
 			.uaddr = entry->word,
@@ -239,7 +244,7 @@ static int release(const struct tutex_word_args *args)
 	int woken;
 
 	if (!(args->flags & TUTEX_SHARED))
-		return tutex_table_release(args);
+		return tutex_table_release_or_defer(args);
 	if (!(args->flags & TUTEX_POSTED) && !tutex_add_unit(args->word))
 		return -EOVERFLOW;
 

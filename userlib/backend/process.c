@@ -4,10 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "globals.h"
 #include "process.h"
-
-static struct tutex_process *mapping;
-static uint32_t last_generation; /* a child does inherit this */
 
 static struct tutex_process *map_once(void)
 {
@@ -17,8 +15,8 @@ static struct tutex_process *map_once(void)
 		    0);
 	if (mine == MAP_FAILED || madvise(mine, sizeof(*mine), MADV_WIPEONFORK))
 		tutex_die("cannot map memory for the semaphore table");
-	if (__atomic_compare_exchange_n(&mapping, &first, mine, false, __ATOMIC_ACQ_REL,
-					__ATOMIC_ACQUIRE))
+	if (__atomic_compare_exchange_n(&tutex_globals()->process, &first, mine, false,
+					__ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
 		return mine;
 	munmap(mine, sizeof(*mine));
 	return first;
@@ -27,7 +25,8 @@ static struct tutex_process *map_once(void)
 /* Several threads may get here at once, and no lock can be used yet. The first one wins. */
 static __attribute__((noinline)) struct tutex_process *set_up(struct tutex_process *process)
 {
-	uint32_t unset = 0, generation = __atomic_add_fetch(&last_generation, 1, __ATOMIC_RELAXED);
+	uint32_t *last_generation = &tutex_globals()->last_generation; /* a child inherits this */
+	uint32_t unset = 0, generation = __atomic_add_fetch(last_generation, 1, __ATOMIC_RELAXED);
 	int saved_errno = errno;
 	cpu_set_t cpus;
 
@@ -42,14 +41,15 @@ static __attribute__((noinline)) struct tutex_process *set_up(struct tutex_proce
 	/* The winner undoes what the others added, because a mutex keeps only four bits of this. */
 	if (__atomic_compare_exchange_n(&process->generation, &unset, generation, false,
 					__ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-		__atomic_store_n(&last_generation, generation, __ATOMIC_RELEASE);
+		__atomic_store_n(last_generation, generation, __ATOMIC_RELEASE);
 	errno = saved_errno;
 	return process;
 }
 
 struct tutex_process *tutex_process(void)
 {
-	struct tutex_process *process = __atomic_load_n(&mapping, __ATOMIC_ACQUIRE);
+	struct tutex_process *process = __atomic_load_n(&tutex_globals()->process,
+							__ATOMIC_ACQUIRE);
 
 	if (tutex_likely(process && __atomic_load_n(&process->generation, __ATOMIC_ACQUIRE)))
 		return process;

@@ -42,6 +42,9 @@ struct tutex_sema_root *tutex_table_root(__u64 word);
 int tutex_table_acquire(struct tutex_table_waiter *waiter, const struct tutex_acquire_args *args);
 int tutex_table_release(const struct tutex_word_args *args);
 
+/* signal_release.c: the same release, but safe in a signal handler. */
+int tutex_table_release_or_defer(const struct tutex_word_args *args);
+
 /* The same queues as a private futex: wait if *@args->word holds @expected, and wake. */
 int tutex_table_wait(struct tutex_table_waiter *waiter, const struct tutex_acquire_args *args,
 		     uint32_t expected);

@@ -4,8 +4,6 @@
 #include "backend.h"
 #include "thread_lock.h"
 
-__thread bool tutex_must_block_thread __attribute__((tls_model("initial-exec")));
-
 void tutex_thread_lock_slow(tutex_thread_lock_t *lock)
 {
 	bool before = tutex_must_block_thread;

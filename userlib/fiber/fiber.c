@@ -93,9 +93,9 @@ int tutex_fiber_start_workers(unsigned int workers, size_t stack_size)
 	    (stack_size && stack_size < TUTEX_FIBER_STACK_MIN))
 		return -EINVAL;
 
-	tutex_thread_lock(&runtime->lock);
+	tutex_thread_lock_plain(&runtime->lock);
 	err = runtime->workers ? -EBUSY : start(workers, stack_size);
-	tutex_thread_unlock(&runtime->lock);
+	tutex_thread_unlock_plain(&runtime->lock);
 	errno = saved_errno;
 	return err;
 }
@@ -105,16 +105,16 @@ int tutex_fiber_stop_workers(void)
 	if (tutex_fiber_self())
 		return -EDEADLK;
 
-	tutex_thread_lock(&runtime->lock);
+	tutex_thread_lock_plain(&runtime->lock);
 	while (runtime->newest) {
 		runtime->stoppers++;
-		tutex_thread_unlock(&runtime->lock);
+		tutex_thread_unlock_plain(&runtime->lock);
 		tutex_sema_acquire(&runtime->all_finished);
-		tutex_thread_lock(&runtime->lock);
+		tutex_thread_lock_plain(&runtime->lock);
 	}
 	if (runtime->workers)
 		stop(runtime->worker_count);
-	tutex_thread_unlock(&runtime->lock);
+	tutex_thread_unlock_plain(&runtime->lock);
 	return 0;
 }
 
@@ -125,7 +125,7 @@ static int64_t register_fiber(struct tutex_fiber *fiber)
 {
 	int64_t number;
 
-	tutex_thread_lock(&runtime->lock);
+	tutex_thread_lock_plain(&runtime->lock);
 	number = runtime->workers ? 0 : start(0, 0);
 	if (!number) {
 		number = ++runtime->spawned;
@@ -135,14 +135,14 @@ static int64_t register_fiber(struct tutex_fiber *fiber)
 			fiber->older->newer = fiber;
 		__atomic_store_n(&runtime->newest, fiber, __ATOMIC_RELAXED);
 	}
-	tutex_thread_unlock(&runtime->lock);
+	tutex_thread_unlock_plain(&runtime->lock);
 	return number;
 }
 
 /* Frees its stack too. */
 static void unregister_fiber(struct tutex_fiber *fiber)
 {
-	tutex_thread_lock(&runtime->lock);
+	tutex_thread_lock_plain(&runtime->lock);
 	if (fiber->stack && !tutex_stack_keep_spare(fiber->stack))
 		tutex_stack_unmap(fiber->stack);
 
@@ -155,7 +155,7 @@ static void unregister_fiber(struct tutex_fiber *fiber)
 
 	for (; !runtime->newest && runtime->stoppers; runtime->stoppers--)
 		tutex_sema_release(&runtime->all_finished);
-	tutex_thread_unlock(&runtime->lock);
+	tutex_thread_unlock_plain(&runtime->lock);
 }
 
 /* Spawning and joining */

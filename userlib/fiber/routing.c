@@ -17,6 +17,14 @@
 #include "../wait/scheduler.h"
 #include "runtime.h"
 
+/* The scheduler that another copy of the library had set before ours, if any. */
+static const struct tutex_scheduler *previous;
+
+static bool previous_runs_caller(void)
+{
+	return tutex_unlikely(previous) && previous->runs_caller();
+}
+
 static uint32_t *word_at(__u64 address)
 {
 	return (uint32_t *)(uintptr_t)address;
@@ -103,7 +111,7 @@ static int route_release(struct tutex_word_args *args)
 	int woken;
 
 	if (tutex_backend() != TUTEX_BACKEND_DEVICE)
-		return tutex_table_release(args);
+		return tutex_table_release_or_defer(args);
 
 	/* They have waited longest, so they go first. */
 	if (tutex_peek(tutex_backend_sleepers(word_at(args->word))) &&
@@ -115,7 +123,7 @@ static int route_release(struct tutex_word_args *args)
 	}
 
 	/* One may be on its way there. Look again after the unit has been added. */
-	woken = tutex_table_release(args);
+	woken = tutex_table_release_or_defer(args);
 	args->flags = TUTEX_POSTED;
 	return woken || !threads_may_sleep_on(args->word) ? woken :
 							    tutex_call(TUTEX_IOC_RELEASE, args);
@@ -125,6 +133,9 @@ static int route(unsigned int command, void *args)
 {
 	const struct tutex_wake_args *wake = args;
 	const struct tutex_requeue_args *requeue = args;
+
+	if (previous_runs_caller())
+		return previous->call(command, args);
 
 	switch (command) {
 	case TUTEX_IOC_WAIT:
@@ -144,11 +155,13 @@ static int route(unsigned int command, void *args)
 
 static bool runs_caller(void)
 {
-	return tutex_fiber_parkable();
+	return tutex_fiber_parkable() || previous_runs_caller();
 }
 
 static bool spin(struct tutex_backoff *backoff)
 {
+	if (previous_runs_caller())
+		return previous->spin(backoff);
 	return tutex_fiber_spin(tutex_fiber_self(), backoff);
 }
 
@@ -157,11 +170,22 @@ static void yield(void)
 {
 	if (tutex_fiber_parkable())
 		tutex_fiber_yield();
+	else if (previous)
+		previous->yield();
 }
 
 void tutex_routing_start(void)
 {
 	static const struct tutex_scheduler fibers = { route, runs_caller, spin, yield };
+	static bool is_set; /* the runtime's lock guards this */
 
-	__atomic_store_n(&tutex_scheduler_hook, &fibers, __ATOMIC_SEQ_CST);
+	while (!is_set)
+		is_set = __atomic_compare_exchange_n(&tutex_globals()->scheduler, &previous,
+						     &fibers, false, __ATOMIC_SEQ_CST,
+						     __ATOMIC_SEQ_CST);
+}
+
+static __attribute__((constructor(102))) void keep_hook_valid(void)
+{
+	tutex_keep_this_copy_loaded();
 }

@@ -12,7 +12,7 @@
  *     stack.c      stacks and their guards
  *     deadlock.c   the report when nothing can ever run again
  *
- * Every lock in here is taken with tutex_thread_lock(), and none is held
+ * Every lock in here is a lock of thread_lock.h, and none is held
  * across a switch.
  */
 #ifndef TUTEX_FIBER_RUNTIME_H

@@ -13,6 +13,7 @@
 #include <tutex/calls.h>
 
 #include "../wait/wait.h"
+#include "after_fork.h"
 #include "backoff.h"
 #include "cond_wait.h"
 
@@ -41,8 +42,20 @@ void tutex_cond_init_shared(tutex_cond_t *cond)
 	*cond = (tutex_cond_t){ .sharing = tutex_sharing() };
 }
 
+static void clear_users(void *cond)
+{
+	__atomic_store_n(&((tutex_cond_t *)cond)->users, 0, __ATOMIC_RELAXED);
+}
+
+static void drop_prefork_users(tutex_cond_t *cond)
+{
+	if (!cond->sharing)
+		tutex_once_after_fork(&cond->generation, clear_users, cond);
+}
+
 static uint32_t add_user(tutex_cond_t *cond)
 {
+	drop_prefork_users(cond);
 	return __atomic_add_fetch(&cond->users, 1, __ATOMIC_RELAXED);
 }
 
@@ -65,7 +78,10 @@ static void wake_requeued(tutex_cond_t *cond, int count)
 void tutex_cond_destroy(tutex_cond_t *cond)
 {
 	unsigned int sharing_flags = tutex_wait_flags(cond->sharing);
-	uint32_t users = __atomic_or_fetch(&cond->users, DESTROYING, __ATOMIC_SEQ_CST);
+	uint32_t users;
+
+	drop_prefork_users(cond);
+	users = __atomic_or_fetch(&cond->users, DESTROYING, __ATOMIC_SEQ_CST);
 
 	/* Our caller may hold the mutex, and then requeued threads cannot wake each other. */
 	if (users != DESTROYING)

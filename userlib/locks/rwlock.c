@@ -12,6 +12,7 @@
 
 #include "../backend/clock.h"
 #include "../wait/wait.h"
+#include "after_fork.h"
 #include "backoff.h"
 
 #define WRITER TUTEX_RWLOCK_WRITER
@@ -43,6 +44,20 @@ int tutex_rwlock_init(tutex_rwlock_t *lock, unsigned int flags)
 static void wake_all(tutex_rwlock_t *lock, unsigned int sharing_flags)
 {
 	tutex_task_wake(&lock->state, TUTEX_WAKE_ALL, sharing_flags);
+}
+
+static void drop_waiters(void *argument)
+{
+	tutex_rwlock_t *lock = argument;
+
+	__atomic_fetch_and(&lock->state, ~(CLAIMED | SLEEPERS), __ATOMIC_RELAXED);
+	__atomic_store_n(&lock->gate.both, 0, __ATOMIC_RELAXED);
+}
+
+bool tutex_rwlock_drop_prefork_waiters(tutex_rwlock_t *lock)
+{
+	return !(lock->sharing & ~TUTEX_SEEN) &&
+	       tutex_once_after_fork(&lock->generation, drop_waiters, lock);
 }
 
 /* Locking */
@@ -116,6 +131,7 @@ static int lock_slow(tutex_rwlock_t *lock, const struct side *side, const struct
 	if (!tutex_lock_deadline_valid(deadline, flags))
 		return -EINVAL;
 	sleep_flags = flags | tutex_wait_flags(lock->sharing);
+	tutex_rwlock_drop_prefork_waiters(lock);
 
 	while (tutex_backoff_spin(&backoff)) {
 		if (side->trylock(lock))

@@ -10,7 +10,7 @@
 #ifndef TUTEX_SCHEDULER_H
 #define TUTEX_SCHEDULER_H
 
-#include <tutex/base.h>
+#include "../backend/globals.h"
 
 struct tutex_backoff;
 
@@ -21,10 +21,8 @@ struct tutex_scheduler {
 	void (*yield)(void); /* let the thread's other tasks run, if it has any */
 };
 
-/* Set once, and never cleared. */
-extern __attribute__((visibility("hidden"))) const struct tutex_scheduler *tutex_scheduler_hook;
-
-#define tutex_scheduler() __atomic_load_n(&tutex_scheduler_hook, __ATOMIC_SEQ_CST)
+/* Once set, it is never cleared. */
+#define tutex_scheduler() __atomic_load_n(&tutex_globals()->scheduler, __ATOMIC_SEQ_CST)
 
 /* How many threads are in tutex_sleep_in_backend() on @word, or on others with its hash. */
 uint32_t *tutex_backend_sleepers(const void *word);

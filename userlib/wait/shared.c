@@ -5,6 +5,7 @@
  */
 #include "shared.h"
 #include "../backend/backend.h"
+#include "../backend/device.h"
 #include "wait.h"
 
 #define OTHER_BACKEND 0x80000000U
@@ -14,6 +15,7 @@
 
 static void __attribute__((noreturn)) die_of_other_backend(void)
 {
+	tutex_check_device_not_lost();
 	tutex_die(
 		"this shared lock was set up on another backend: give every process that uses it the same TUTEX_BACKEND");
 }

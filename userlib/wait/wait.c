@@ -9,8 +9,6 @@
 #include "shared.h"
 #include "wait.h"
 
-const struct tutex_scheduler *tutex_scheduler_hook;
-
 bool tutex_lock_deadline_valid(const struct timespec *deadline, unsigned int flags)
 {
 	return !(flags & ~TUTEX_REALTIME) && (!deadline || tutex_timespec_valid(deadline));
@@ -18,11 +16,7 @@ bool tutex_lock_deadline_valid(const struct timespec *deadline, unsigned int fla
 
 uint32_t *tutex_backend_sleepers(const void *word)
 {
-	static struct {
-		uint32_t count __attribute__((aligned(64)));
-	} sleepers[TUTEX_SEMA_ROOTS];
-
-	return &sleepers[(uint32_t)((uintptr_t)word / 4) % TUTEX_SEMA_ROOTS].count;
+	return &tutex_globals()->sleepers[(uint32_t)((uintptr_t)word / 4) % TUTEX_SEMA_ROOTS].count;
 }
 
 int tutex_sleep_in_backend(const void *word, unsigned int command, void *args)

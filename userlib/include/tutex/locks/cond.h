@@ -24,6 +24,7 @@ typedef struct {
 	uint32_t broadcasts; /* counts broadcasts, which requeue their waiters to this word */
 	uint32_t users; /* threads that will still touch this structure */
 	uint32_t sharing; /* 0, or the backend of the processes that share it */
+	uint32_t generation; /* of the process whose users it counts; changes after fork() */
 } tutex_cond_t;
 
 TUTEX_API void tutex_cond_signal_slow(tutex_cond_t *cond);

@@ -23,6 +23,7 @@ typedef struct {
 	uint32_t prefer_readers;
 	tutex_mutex_t gate;
 	uint32_t sharing; /* 0, or the backend of the processes that share it */
+	uint32_t generation; /* of the process whose waiters it records; changes after fork() */
 } tutex_rwlock_t;
 
 #define TUTEX_RWLOCK_WRITER 0x00000001U
@@ -41,6 +42,9 @@ TUTEX_API int tutex_rwlock_wrlock_slow(tutex_rwlock_t *lock, const struct timesp
 				       unsigned int flags);
 TUTEX_API void tutex_rwlock_rdunlock_slow(tutex_rwlock_t *lock, uint32_t was, uint32_t sharing);
 TUTEX_API void tutex_rwlock_wrunlock_slow(tutex_rwlock_t *lock);
+
+/* True if the waiters, and so a claim, were inherited through fork() and have been dropped. */
+TUTEX_API bool tutex_rwlock_drop_prefork_waiters(tutex_rwlock_t *lock);
 
 /**
  * tutex_rwlock_init() - Set up a free reader-writer lock
@@ -66,13 +70,16 @@ static inline bool tutex_rwlock_admits_reader(const tutex_rwlock_t *lock, uint32
  */
 static inline bool tutex_rwlock_tryrdlock(tutex_rwlock_t *lock)
 {
-	uint32_t seen = tutex_peek(&lock->state);
+	uint32_t seen;
 
-	while (tutex_rwlock_admits_reader(lock, seen)) {
-		if (tutex_cas(&lock->state, &seen, seen + TUTEX_RWLOCK_ONE_READER,
-			      __ATOMIC_ACQUIRE))
-			return true;
-	}
+	do {
+		seen = tutex_peek(&lock->state);
+		while (tutex_rwlock_admits_reader(lock, seen)) {
+			if (tutex_cas(&lock->state, &seen, seen + TUTEX_RWLOCK_ONE_READER,
+				      __ATOMIC_ACQUIRE))
+				return true;
+		}
+	} while ((seen & TUTEX_RWLOCK_CLAIMED) && tutex_rwlock_drop_prefork_waiters(lock));
 	return false;
 }
 
@@ -84,12 +91,17 @@ static inline bool tutex_rwlock_tryrdlock(tutex_rwlock_t *lock)
  */
 static inline bool tutex_rwlock_trywrlock(tutex_rwlock_t *lock)
 {
-	uint32_t seen = tutex_peek(&lock->state);
+	uint32_t seen;
 
-	while (!(seen & (TUTEX_RWLOCK_WRITER | TUTEX_RWLOCK_READERS | TUTEX_RWLOCK_CLAIMED))) {
-		if (tutex_cas(&lock->state, &seen, seen | TUTEX_RWLOCK_WRITER, __ATOMIC_ACQUIRE))
-			return true;
-	}
+	do {
+		seen = tutex_peek(&lock->state);
+		while (!(seen &
+			 (TUTEX_RWLOCK_WRITER | TUTEX_RWLOCK_READERS | TUTEX_RWLOCK_CLAIMED))) {
+			if (tutex_cas(&lock->state, &seen, seen | TUTEX_RWLOCK_WRITER,
+				      __ATOMIC_ACQUIRE))
+				return true;
+		}
+	} while ((seen & TUTEX_RWLOCK_CLAIMED) && tutex_rwlock_drop_prefork_waiters(lock));
 	return false;
 }
 
