@@ -25,7 +25,7 @@ static inline struct limit limit_of(clockid_t clock, const struct timespec *abst
 	if (!abstime)
 		return (struct limit){ .timed = false };
 	return (struct limit){
-		.time = { abstime->tv_sec < 0 ? 0 : abstime->tv_sec, abstime->tv_nsec },
+		.time = abstime->tv_sec < 0 ? (struct timespec){ 0 } : *abstime,
 		.flags = clock == CLOCK_REALTIME ? TUTEX_REALTIME : 0,
 		.timed = true,
 	};
