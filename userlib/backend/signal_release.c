@@ -15,21 +15,14 @@
 int tutex_table_release_or_defer(const struct tutex_word_args *args)
 {
 	struct tutex_thread_state *thread = tutex_thread_state();
-	uint32_t *units = (uint32_t *)(uintptr_t)args->word;
 	size_t root;
 
 	if (!thread->locks_held || (args->flags & TUTEX_SHARED))
 		return tutex_table_release(args);
 
 	/* A handoff becomes a plain release. */
-	if (!(args->flags & TUTEX_POSTED)) {
-		uint32_t seen = tutex_peek(units);
-
-		do {
-			if (seen >= TUTEX_SEMA_MAX)
-				return -EOVERFLOW;
-		} while (!tutex_cas(units, &seen, seen + 1, __ATOMIC_RELEASE));
-	}
+	if (!(args->flags & TUTEX_POSTED) && !tutex_add_unit(args->word))
+		return -EOVERFLOW;
 
 	root = tutex_table_root(args->word) - tutex_process()->roots;
 	__atomic_fetch_or(&thread->deferred_roots[root / 32], 1U << root % 32, __ATOMIC_RELAXED);
