@@ -24,5 +24,5 @@ $(OUT)/bench/locks: $(BENCH_OBJECTS) $(LIB_STATIC)
 $(OUT)/bench/workers-cpp: selftests/preload/programs/workers.cpp
 	$(call step,CXX) $(CXX) -std=c++20 -O2 -pthread -o $@ $<
 
-$(OUT)/bench/workers-rs: selftests/preload/programs/workers.rs
+$(OUT)/bench/workers-rs: bench/workers.rs
 	$(call step,RUST) MAKEFLAGS= /usr/bin/rustc --edition 2021 -O -o $@ $<

@@ -8,7 +8,8 @@ NEEDS := preload
 
 # The scripts run these, with and without the preload libraries.
 ifneq ($(filter $(or $(PLACE),native),$(RUN_ON)),)
-TEST_GEN_FILES := mutex cond rwlock semaphore shared habits quirks blocked static workers-cpp
+TEST_GEN_FILES := mutex cond rwlock semaphore shared habits quirks blocked blocked-static static \
+	workers-cpp
 endif
 ifeq ($(or $(PLACE),native),native)
 TEST_GEN_FILES += hang_up in_a_fiber in_a_fiber-own-copy linked other_glibc counter-address counter-thread racy-thread
@@ -25,6 +26,9 @@ $(OUTPUT)/linked $(OUTPUT)/in_a_fiber: LDLIBS := $(OUT)/lib/libsupport.a -L$(OUT
 
 $(OUTPUT)/in_a_fiber-own-copy: in_a_fiber.c $(OUT)/lib/libtutex.a
 	$(LINK.c) -o $@ $< $(LDLIBS)
+
+$(OUTPUT)/blocked-static: blocked.c
+	$(LINK.c) -static -o $@ $< $(LDLIBS)
 
 $(OUTPUT)/counter-%: counter.c
 	$(CC) -O1 -g -pthread -fsanitize=$* -o $@ $<

@@ -37,4 +37,15 @@ test_sort() {
 test_python() { same_output mutex /usr/bin/python3 -IS "$SUITE/programs/workers.py" 300; }
 test_cpp() { same_output mutex "$OUTPUT/workers-cpp" 2000; }
 
+test_a_static_program_waits_in_the_module_only_in_a_guest() {
+	exits 0 tutex run --summary -- "$OUTPUT/blocked-static"
+	expect output "$(<out)" slept
+	if ! on_the_module; then
+		expect_in err 'and futex calls on Linux'
+		return
+	fi
+	expect_in err 'and futex calls on the module'
+	expect_some waits "$(counted waits)"
+}
+
 run_all
