@@ -15,15 +15,8 @@
 /* The library's own frames are among this many innermost ones. */
 #define LIBRARY_DEPTH 12
 
-/* The cached result for a record: a file's symtab, or a stack's names. */
-static void **cache_of(uint32_t number)
-{
-	static void **cached;
-
-	if (!cached)
-		cached = need_memory(calloc(STORE_WORDS + 1, sizeof(*cached)));
-	return &cached[number];
-}
+/* Fewer than this many of them come in a row without the prefix "tutex_". */
+#define UNPREFIXED_FRAMES 4
 
 static const char *path_of(struct location location)
 {
@@ -35,13 +28,17 @@ static const char *path_of(struct location location)
 /* @location must have a path. */
 static struct symtab *symtab_of(struct location location)
 {
-	void **symtab = cache_of(location.file);
+	static void *files;
+	struct file {
+		struct map_id id;
+		struct symtab *symtab;
+	} *file = map_get(&files, (struct map_id){ .space = location.file }, sizeof(*file));
 
-	if (!*symtab) {
-		*symtab = symtab_new();
-		symtab_add(*symtab, path_of(location), 0);
+	if (!file->symtab) {
+		file->symtab = symtab_new();
+		symtab_add(file->symtab, path_of(location), 0);
 	}
-	return *symtab;
+	return file->symtab;
 }
 
 /* A name can hold any bytes. They must not control a terminal, nor split a folded stack. */
@@ -160,7 +157,7 @@ static bool is_standard(const char *function)
 }
 
 /* libtutex's frames may also be in the program's own file: inlined, or linked statically. */
-static void drop_library(struct stack *stack)
+static size_t count_library_frames(const struct stack *stack)
 {
 	size_t first = 0;
 
@@ -174,9 +171,7 @@ static void drop_library(struct stack *stack)
 	}
 	while (first + 1 < stack->depth && is_standard(stack->frames[first].function))
 		first++;
-
-	stack->depth -= first;
-	memmove(stack->frames, stack->frames + first, stack->depth * sizeof(struct frame));
+	return first;
 }
 
 static size_t frames_to_show(const struct stack *stack)
@@ -189,23 +184,39 @@ static size_t frames_to_show(const struct stack *stack)
 	return stack->depth;
 }
 
-const struct stack *stack_named(uint32_t number)
+static void name_frames(struct stack *stack, const struct record *record, size_t wanted)
 {
-	const struct record *record = reader_record(number, RECORD_STACK);
-	void **cached = cache_of(record ? number : 0);
-	struct stack *stack = *cached;
+	size_t first = 0;
 
-	if (stack)
-		return stack;
-
-	*cached = stack = need_memory(calloc(1, sizeof(*stack)));
-	for (size_t i = 0; record && i < record->size / sizeof(struct location); i++)
+	for (size_t i = 0; record && i < record->size / sizeof(struct location); i++) {
 		push_location(stack, ((const struct location *)record->body)[i]);
+		first = count_library_frames(stack);
+		if (stack->depth - first > wanted && stack->depth - first >= UNPREFIXED_FRAMES)
+			break;
+	}
 	if (!stack->depth)
 		push_frame(&(struct naming){ .stack = stack }, "(no stack)", NULL);
-	drop_library(stack);
+	stack->frames += first;
+	stack->depth -= first;
 	stack->shown = frames_to_show(stack);
-	return stack;
+}
+
+const struct stack *stack_innermost(uint32_t number, size_t depth)
+{
+	static void *known;
+	struct named {
+		struct map_id id;
+		struct stack stack;
+	} *named = map_get(&known, (struct map_id){ number, depth, 0 }, sizeof(*named));
+
+	if (!named->stack.depth)
+		name_frames(&named->stack, reader_record(number, RECORD_STACK), depth);
+	return &named->stack;
+}
+
+const struct stack *stack_named(uint32_t number)
+{
+	return stack_innermost(number, SIZE_MAX);
 }
 
 char *frame_name(const struct frame *frame)

@@ -34,6 +34,10 @@ struct stack {
 };
 
 const struct stack *stack_named(uint32_t number);
+
+/* The same, but it may end soon after @depth frames. To name a frame can take a millisecond. */
+const struct stack *stack_innermost(uint32_t number, size_t depth);
+
 void stack_print(FILE *out, const struct stack *stack, size_t depth, int indent);
 
 /* "transfer bank.c:12", to free(). */

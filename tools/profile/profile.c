@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* tutex profile: where a program waited, and for which critical sections. */
+#include "../../userlib/backend/clock.h"
 #include "../lib/output.h"
 #include "../lib/child.h"
 #include "reader.h"
@@ -57,7 +58,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 }
 
 static void print_report(FILE *out, const struct profile_store *store,
-			 const struct options *options)
+			 const struct options *options, uint64_t end_ns)
 {
 	fprintf(out, "tutex profile: %s backend%s, ", command_backend(),
 		command_is_emulated() ? " on an emulated CPU" : "");
@@ -67,7 +68,7 @@ static void print_report(FILE *out, const struct profile_store *store,
 		fputs("every hold timed\n", out);
 
 	if (store->saw_a_lock) {
-		tables_print_top(out, options->top, options->depth);
+		tables_print_top(out, options->top, options->depth, end_ns);
 		if (store->limits)
 			fputc('\n', out);
 	}
@@ -77,13 +78,15 @@ static void print_report(FILE *out, const struct profile_store *store,
 static void write_outputs(struct output outputs[OUTPUTS], const struct profile_store *store,
 			  const struct options *options)
 {
+	uint64_t end_ns = tutex_now_ns();
+
 	/* All of them first, since two may be one file. */
 	for (int i = 0; i < OUTPUTS; i++)
 		output_empty(&outputs[i]);
 
 	for (int i = 0; i < OUTPUTS; i++) {
 		if (i == LISTS)
-			print_report(outputs[i].file, store, options);
+			print_report(outputs[i].file, store, options, end_ns);
 		else if (options->paths[i])
 			tables_print_folded(outputs[i].file, i, options->depth);
 		output_close(&outputs[i]);

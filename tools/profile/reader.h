@@ -23,7 +23,7 @@ void reader_print_limits(FILE *out, const char *command);
 /* tables.c */
 
 /* The @top rows of each table. Sites and heap locks are told apart by @depth frames. */
-void tables_print_top(FILE *out, size_t top, size_t depth);
+void tables_print_top(FILE *out, size_t top, size_t depth, uint64_t end_ns);
 
 /* A line for each stack: "outer;inner;[lock] nanoseconds". */
 void tables_print_folded(FILE *out, enum role role, size_t depth);

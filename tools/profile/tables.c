@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "../../userlib/backend/clock.h"
 #include "../lib/array.h"
 #include "../lib/kind_name.h"
 #include "../lib/lock_figures.h"
@@ -67,7 +66,7 @@ static bool is_idle(const struct lock_record *lock)
 /* Locks with no symbol are named by where they came from, which also groups them. */
 static void print_lock_name(FILE *label, const struct lock_key *key, size_t depth)
 {
-	const struct stack *origin = stack_named(key->origin);
+	const struct stack *origin = stack_innermost(key->origin, depth);
 	char *name;
 
 	if (key->kind == TUTEX_KIND_JOIN) {
@@ -131,7 +130,8 @@ static void add_site(struct table *table, const struct query *query, uint32_t nu
 	const struct site *site = site_at(number);
 
 	if (site && site->role == query->role && lock_at(site->lock))
-		add_row(table, query, lock_at(site->lock), stack_named(site->stack), row);
+		add_row(table, query, lock_at(site->lock),
+			stack_innermost(site->stack, query->site_depth), row);
 }
 
 /* Sums */
@@ -208,10 +208,9 @@ static struct table sum_sites(struct query query)
 	return summed(table);
 }
 
-static struct table sum_open_waits(size_t depth)
+static struct table sum_open_waits(size_t depth, uint64_t end_ns)
 {
 	const struct query query = { ROLE_BLOCKED, .depth = depth, .site_depth = SIZE_MAX };
-	uint64_t now = tutex_now_ns();
 	struct table table = { 0 };
 
 	for (uint32_t slot = 0, number; (number = reader_next(&slot));) {
@@ -222,7 +221,7 @@ static struct table sum_open_waits(size_t depth)
 		if (lock)
 			add_site(&table, &query, task->count,
 				 (struct row){ .count = 1,
-					       .figures.wait_ns = now - MIN(task->ns, now),
+					       .figures.wait_ns = end_ns - MIN(task->ns, end_ns),
 					       .is_idle = is_idle(lock) });
 	}
 	return summed(table);
@@ -291,11 +290,11 @@ static void print_locks(FILE *out, struct table table, size_t top)
 	finish_table(out, &table, top);
 }
 
-void tables_print_top(FILE *out, size_t top, size_t depth)
+void tables_print_top(FILE *out, size_t top, size_t depth, uint64_t end_ns)
 {
 	struct query query = { ROLE_BLAMED, .without_idle = true, .depth = depth,
 			       .site_depth = depth };
-	struct table locks = sum_locks(depth), open_waits = sum_open_waits(depth);
+	struct table locks = sum_locks(depth), open_waits = sum_open_waits(depth, end_ns);
 
 	if (open_waits.rows.count && !open_waits.rows.at[0].is_idle)
 		fputs("\nThreads were still waiting for a lock at the end: see the last list.\n",
@@ -314,7 +313,8 @@ void tables_print_top(FILE *out, size_t top, size_t depth)
 
 void tables_print_folded(FILE *out, enum role role, size_t depth)
 {
-	struct table table = sum_sites((struct query){ role, .folded = true, .depth = depth });
+	struct table table = sum_sites(
+		(struct query){ role, .folded = true, .depth = depth, .site_depth = SIZE_MAX });
 
 	for (size_t i = 0; i < table.rows.count; i++)
 		fprintf(out, "%s %" PRIu64 "\n", table.rows.at[i].label,

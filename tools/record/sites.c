@@ -102,7 +102,7 @@ uint32_t site_of(uint32_t stack)
 		return 0;
 	named = map_get(&stacks, (struct map_id){ .offset = stack }, sizeof(*named));
 	if (!named->site)
-		named->site = add_site(stack_named(stack));
+		named->site = add_site(stack_innermost(stack, CALLERS + 2));
 	return named->site;
 }
 

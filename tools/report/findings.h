@@ -88,6 +88,6 @@ void findings_add_event(size_t shape, uint64_t ns);
 void findings_finish(json_t *metadata);
 
 /* summary.c */
-void findings_print(FILE *out, const json_t *metadata);
+void findings_print(FILE *file, const json_t *of_recording);
 
 #endif /* TOOLS_REPORT_FINDINGS_H */

@@ -264,7 +264,7 @@ static void on_acquire(struct task_state *state, uint32_t number, const struct t
 			lock->hold = hold;
 		unguard(lock);
 	}
-	if (!is_alone)
+	if (!is_alone && (hold.since_ns || event->kind == TUTEX_KIND_SEMA))
 		put_shared_hold(state, number, hold);
 }
 
