@@ -11,7 +11,7 @@
 #define spin_try NEXT(pthread_spin_trylock)
 #define spin_state(lock) (tutex_peek(lock) != FREE)
 #define spin_must_wait(lock, try_failed) ((try_failed) || spin_state(lock))
-#define spin_acquired(lock, call, type) report(call, type, 1)
+#define spin_acquired(lock, call, type) ((void)(lock), report(call, type, 1))
 
 INTERPOSE int pthread_spin_lock(pthread_spinlock_t *lock)
 {
