@@ -3,7 +3,7 @@
 # Programs of the lock suite, built again so that their threads are fibers.
 LOCK_TESTS := $(addprefix locks_,exclusion sleeping sema mutex mutex_races rwlock cond)
 
-TEST_GEN_PROGS := lifetime scheduling mixing limits reports $(LOCK_TESTS)
+TEST_GEN_PROGS := lifetime scheduling mixing limits reports descriptors $(LOCK_TESTS)
 TEST_PROGS := tools.sh
 NEEDS := fibers
 
@@ -12,6 +12,7 @@ RUN_ON := native 6.12 arm64
 RUN_ON.lifetime := native tsan arm64
 RUN_ON.scheduling := native tsan arm64
 RUN_ON.mixing := native tsan 6.12 arm64
+RUN_ON.descriptors := native tsan arm64
 RUN_ON.reports := native arm64
 RUN_ON.limits := native
 RUN_ON.tools.sh := native
@@ -28,4 +29,4 @@ $(OUTPUT)/locks_%: ../locks/%.c as_fibers.c $(LOCAL_HDRS)
 
 $(OUTPUT)/locks_mutex_races: WRAPPED += tutex_task_acquire
 $(OUTPUT)/scheduling: LDLIBS += -lm
-$(addprefix $(OUTPUT)/,lifetime scheduling mixing): tsan_options.c
+$(addprefix $(OUTPUT)/,lifetime scheduling mixing descriptors): tsan_options.c

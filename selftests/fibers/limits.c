@@ -2,8 +2,8 @@
 /*
  * Crowds of fibers, and the end of the room for their stacks.
  *
- * CROWD in the environment changes the crowd's size. Each fiber takes two mappings, so one of
- * more than 32,000 needs vm.max_map_count raised.
+ * CROWD in the environment changes the crowd's size. Before Linux 6.13 each fiber takes two
+ * mappings, so more than 32,000 need vm.max_map_count raised.
  */
 #include "helpers.h"
 
@@ -60,6 +60,44 @@ TEST_F_TIMEOUT(crowd, parks_wakes_and_gives_back_its_stacks, 900)
 	for (long i = 0; i < crowd; i++)
 		must(!semas[i].both);
 	EXPECT_GT(200, count_mappings());
+}
+
+static void *count_calls(void *n)
+{
+	tutex_fiber_t *first, *second;
+
+	if ((uintptr_t)n < 2)
+		return (void *)1;
+	first = spawn(count_calls, (char *)n - 1);
+	second = spawn(count_calls, (char *)n - 2);
+	return (void *)(1 + (uintptr_t)join(first) + (uintptr_t)join(second));
+}
+
+/* Breadth first, it would need over 100,000 stacks at once. There is room for 16,000. */
+TEST(a_tree_of_fibers_needs_few_stacks)
+{
+	const struct rlimit limit = { 8L << 30, 8L << 30 };
+
+	start_workers(2);
+	ASSERT_EQ(0, setrlimit(RLIMIT_AS, &limit));
+	EXPECT_EQ((void *)635621, in_fiber(count_calls, (void *)27));
+}
+
+static long park_too_many(void *unused)
+{
+	const struct rlimit limit = { 4L << 30, 4L << 30 };
+	tutex_sema_t sema = {};
+
+	must(tutex_fiber_start_workers(1, TUTEX_FIBER_STACK_MAX) == 0);
+	must(setrlimit(RLIMIT_AS, &limit) == 0);
+	for (int i = 0; i < 5; i++)
+		tutex_fiber_spawn(NULL, NULL, acquire, &sema);
+	return tutex_fiber_stop_workers();
+}
+
+TEST(fibers_that_can_never_start_are_reported)
+{
+	EXPECT_TRUE(aborts_with("cannot start, for lack of room", park_too_many, NULL));
 }
 
 TEST(running_out_of_stacks_is_an_error_and_passes)

@@ -57,6 +57,24 @@ TEST(an_overflow_names_its_fiber)
 	EXPECT_TRUE(aborts_with(cause, overflow, &(struct descent){ 1, true }));
 }
 
+static long overflow_among_many(void *descent)
+{
+	static tutex_sema_t never;
+
+	start_workers(1);
+	for (int i = 0; i < 17000; i++)
+		spawn(acquire, &never);
+	run_named("late", descend, descent);
+	return 0;
+}
+
+/* Where Linux allows it, so late a stack has another kind of guard. */
+TEST(an_overflow_is_caught_among_many_stacks)
+{
+	EXPECT_TRUE(aborts_with("fiber 17001 (late) overflowed", overflow_among_many,
+				&(struct descent){ 100, false }));
+}
+
 /* Linux drops a signal for whose frame the stack has no room, and sends SIGSEGV in its place. */
 static void *descend_amid_signals(void *unused)
 {
@@ -146,6 +164,15 @@ static long leave_soon(void *unused)
 static long deadlock(void *unused)
 {
 	struct call bystander;
+	sigset_t alarm;
+
+	/* A profiler's signals, for example, must not hold off the report. */
+	start_workers(2);
+	catch_signal(SIGALRM, 0);
+	sigemptyset(&alarm);
+	sigaddset(&alarm, SIGALRM);
+	pthread_sigmask(SIG_BLOCK, &alarm, NULL);
+	ualarm(100000, 100000);
 
 	call_start(&bystander, leave_soon, NULL);
 	run_named("boss", block_in_every_way, NULL);

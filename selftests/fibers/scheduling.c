@@ -143,6 +143,22 @@ TEST(a_busy_pair_starves_neither_the_queue_nor_the_timers)
 	EXPECT_GE(10U, (uintptr_t)in_fiber(count_kernel_entries_of_play, NULL));
 }
 
+static void *spawn_and_join_until_told(void *unused)
+{
+	tutex_fiber_t *third = spawn(raise_flag, &enough);
+
+	while (!is_set(&enough))
+		in_fiber(return_argument, NULL);
+	return join(third);
+}
+
+TEST(spawns_and_joins_do_not_starve_the_queue)
+{
+	start_workers(1);
+	in_fiber(spawn_and_join_until_told, NULL);
+	EXPECT_TRUE(enough);
+}
+
 /* None of these gives up its worker, so they end only if all run at once. */
 #define WORKERS 4
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* The runtime lists its unfinished fibers. Each that is off the CPU has saved its registers. */
+/* The runtime lists the stacks of its fibers. A fiber that is off the CPU has saved its registers. */
 #include "../../userlib/fiber/runtime.h"
 #include "../lib/text.h"
 #include "stuck.h"
@@ -25,41 +25,59 @@ static void add_fiber(struct target *target, const char *label, uint64_t address
 	task->timed = tutex_treap_queued(&fiber->timer.node);
 	if (tutex_treap_queued(&fiber->waiter.node))
 		task->parked_on = fiber->waiter.node.key.offset;
+	else if (fiber->joining)
+		task->parked_on = (uintptr_t)fiber->joining +
+				  offsetof(struct tutex_fiber, finished);
 }
 
-/* False if it is not there, or its layout is that of another version of the library. */
-static bool read_fiber(const struct target *target, uint64_t address, struct tutex_fiber *fiber)
+struct started {
+	uint64_t address;
+	struct tutex_fiber fiber;
+	struct tutex_stack stack;
+};
+
+static int by_number(const void *a, const void *b)
 {
-	return address && target_read(target, address, fiber) &&
-	       memchr(fiber->label, 0, sizeof(fiber->label)) && starts_with(fiber->label, "fiber ");
+	const struct started *first = a, *second = b;
+
+	return (first->fiber.number > second->fiber.number) -
+	       (first->fiber.number < second->fiber.number);
 }
 
 void fibers_find(struct target *target)
 {
 	uint64_t address = symtab_address(target->symtab, "tutex_runtime"), resume;
 	struct tutex_runtime runtime;
-	struct tutex_fiber fiber;
+	struct started one;
 
-	ARRAY(uint64_t) newest_first = { 0 };
+	ARRAY(struct started) all = { 0 };
 
 	if (!address || !target_read(target, address, &runtime))
 		return;
 	resume = symtab_address(target->symtab, "tutex_stack_resume");
 
-	for (address = (uintptr_t)runtime.newest;
-	     newest_first.count < FIBERS_MAX && read_fiber(target, address, &fiber);
-	     address = (uintptr_t)fiber.older)
-		ARRAY_PUSH(&newest_first, address);
-
-	while (newest_first.count--) {
-		address = newest_first.at[newest_first.count];
-		if (!read_fiber(target, address, &fiber))
-			continue;
-		if (fiber.on_cpu)
-			label_its_thread(target, printable(fiber.label, true),
-					 (uintptr_t)fiber.stack, runtime.stack_size);
-		else
-			add_fiber(target, printable(fiber.label, true), address, &fiber, resume);
+	/* If a fiber does not point back to its stack, this is another version of the library. */
+	address = (uintptr_t)runtime.newest_stack;
+	for (int i = 0; i < FIBERS_MAX && address && target_read(target, address, &one.stack);
+	     i++) {
+		one.address = (uintptr_t)one.stack.fiber;
+		if (one.address && target_read(target, one.address, &one.fiber) &&
+		    (uintptr_t)one.fiber.stack == address)
+			ARRAY_PUSH(&all, one);
+		address = (uintptr_t)one.stack.older;
 	}
-	free(newest_first.at);
+	if (all.count)
+		qsort(all.at, all.count, sizeof(*all.at), by_number);
+
+	for (const struct started *each = all.at; each < all.at + all.count; each++) {
+		char buffer[TUTEX_LABEL_SIZE];
+		const char *label = printable(tutex_fiber_label(&each->fiber, buffer), true);
+
+		if (each->fiber.on_cpu)
+			label_its_thread(target, label, (uintptr_t)each->stack.lowest,
+					 each->stack.size);
+		else
+			add_fiber(target, label, each->address, &each->fiber, resume);
+	}
+	free(all.at);
 }

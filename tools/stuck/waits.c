@@ -242,11 +242,12 @@ static void identify_tutex(const struct target *target, struct task *task,
 		} else {
 			find_rung_owner(target, task, object);
 		}
+	} else if (is_in(task, "tutex_fiber_join")) {
+		object->address = semaphore_of(target, sleep);
+		as_fiber_join(target, object);
 	} else if (is_in(task, "tutex_sema_acquire_slow")) {
 		object->kind = SEMAPHORE;
 		object->address = semaphore_of(target, sleep);
-		if (is_in(task, "tutex_fiber_join"))
-			as_fiber_join(target, object);
 	} else if (is_in(task, "tutex_cond_@(sleep|timedwait)") ||
 		   (is_posix(task) && is_in(task, "@(pthread_cond_*wait|wait_until)"))) {
 		object->kind = CONDITION;
@@ -310,7 +311,7 @@ static void identify(struct target *target, struct task *task)
 		add_waiter(target, task, &(struct object){ .kind = SPINLOCK });
 		return;
 	}
-	if (is_in(task, "tutex_@(fiber_sleep|idle_until_work)") ||
+	if (is_in(task, "tutex_@(fiber_sleep|fiber_wait_fd|idle_until_work)") ||
 	    !find_sleep(target, task, &sleep))
 		return;
 

@@ -43,9 +43,12 @@ static void describe(const struct tutex_fiber *fiber)
 	const size_t within_mutex = offsetof(tutex_mutex_t, half.sema);
 	unsigned long long word = fiber->waiter.node.key.offset;
 	const char *kind = fiber->wants_unit ? "semaphore" : "condition variable or lock";
+	char label[TUTEX_LABEL_SIZE], other[TUTEX_LABEL_SIZE];
 
+	tutex_fiber_label(fiber, label);
 	if (fiber->joining) {
-		dprintf(2, "tutex: %s waits to join %s\n", fiber->label, fiber->joining->label);
+		dprintf(2, "tutex: %s waits to join %s\n", label,
+			tutex_fiber_label(fiber->joining, other));
 		return;
 	}
 
@@ -54,23 +57,40 @@ static void describe(const struct tutex_fiber *fiber)
 		kind = "mutex";
 		word -= within_mutex;
 	}
-	dprintf(2, "tutex: %s waits on the %s at %#llx\n", fiber->label, kind, word);
+	dprintf(2, "tutex: %s waits on the %s at %#llx\n", label, kind, word);
+}
+
+/* The started fiber with the lowest number above @number, or NULL. Counts those above it. */
+static const struct tutex_fiber *first_after(uint64_t number, unsigned long *count)
+{
+	const struct tutex_fiber *first = NULL;
+
+	*count = 0;
+	for (struct tutex_stack *stack = tutex_runtime.newest_stack; stack; stack = stack->older) {
+		if (!stack->fiber || stack->fiber->number <= number)
+			continue;
+		++*count;
+		if (!first || stack->fiber->number < first->number)
+			first = stack->fiber;
+	}
+	return first;
 }
 
 /* Nothing else runs any more, so this needs no lock. */
 void tutex_report_deadlock(void)
 {
-	const struct tutex_fiber *fiber = tutex_runtime.newest;
-	unsigned long count = 0;
+	unsigned long left;
+	const struct tutex_fiber *fiber = first_after(0, &left);
 
-	while (fiber->older)
-		fiber = fiber->older;
-
-	for (; fiber; fiber = fiber->newer) {
-		if (count++ < REPORT_LINES_MAX)
-			describe(fiber);
+	for (int lines = 0; fiber && lines < REPORT_LINES_MAX; lines++) {
+		describe(fiber);
+		fiber = first_after(fiber->number, &left);
 	}
-	if (count > REPORT_LINES_MAX)
-		dprintf(2, "tutex: and %lu more fibers wait\n", count - REPORT_LINES_MAX);
+	if (left)
+		dprintf(2, "tutex: and %lu more fibers wait\n", left);
+	if (tutex_runtime.stackless.length)
+		dprintf(2,
+			"tutex: %u fibers cannot start, for lack of room for their stacks: see \"ulimit -v\" and vm.max_map_count\n",
+			tutex_runtime.stackless.length);
 	tutex_die("deadlock: every fiber is blocked, and no thread is left to wake one");
 }

@@ -1,16 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 """Commands for gdb, to see the fibers that no thread is running. The library needs -g."""
 
-from collections.abc import Iterator
-
 import gdb
 
 
-def fibers() -> Iterator[gdb.Value]:
-    fiber = gdb.parse_and_eval("tutex_runtime.newest")
-    while fiber:
-        yield fiber
-        fiber = fiber["older"]
+def fibers() -> list[gdb.Value]:
+    found = []
+    stack = gdb.parse_and_eval("tutex_runtime.newest_stack")
+    while stack:
+        if stack["fiber"]:
+            found.append(stack["fiber"])
+        stack = stack["older"]
+    return sorted(found, key=lambda fiber: -int(fiber["number"]))
 
 
 def go_to(stack_pointer: int, program_counter: int | str) -> None:
@@ -20,12 +21,15 @@ def go_to(stack_pointer: int, program_counter: int | str) -> None:
 
 
 class Fibers(gdb.Command):
-    """List the fibers that have not returned, newest first."""
+    """List the fibers that have started and not returned, newest first."""
 
     def invoke(self, argument: str, from_tty: bool) -> None:
         for fiber in fibers():
-            state = "parked" if fiber["waiter"]["node"]["next"] else "runnable"
-            print(fiber["label"].string(), "running" if fiber["on_cpu"] else state, fiber["function"])
+            parked = any((fiber["waiter"]["node"]["next"], fiber["timer"]["node"]["next"],
+                          fiber["joining"]))
+            state = "running" if fiber["on_cpu"] else "parked" if parked else "runnable"
+            name = fiber["name"].string()
+            print("fiber", fiber["number"], f"({name}) {state}" if name else state, fiber["function"])
 
 
 class FiberBacktrace(gdb.Command):
@@ -33,7 +37,7 @@ class FiberBacktrace(gdb.Command):
 For a moment it lends the fiber the current thread's registers, so it needs a live process."""
 
     def invoke(self, argument: str, from_tty: bool) -> None:
-        found = [fiber for fiber in fibers() if fiber["label"].string().split()[1] == argument]
+        found = [fiber for fiber in fibers() if str(fiber["number"]) == argument]
         if not found:
             raise gdb.GdbError(f"There is no fiber '{argument}'.")
         if found[0]["on_cpu"]:

@@ -13,17 +13,21 @@
 #include "../backend/clock.h"
 #include "runtime.h"
 
-/* A fiber that has been some worker's next for this long is stolen. */
+/* A fiber that its worker is expected to run soon is stolen after this long. */
 #define STALE_NS 3000
+
+/* Spinning from this round lasts just longer than that. */
+#define SECOND_LOOK_ROUND 4
 
 #define FIRST_POLL_NS 50000
 #define LONGEST_POLL_NS 1000000
 #define DEADLOCK_CHECK_NS NS_PER_SEC
 
 enum {
-	AWAKE, /* or there is no searcher */
-	POLLING, /* it will soon look at each worker's next fiber, without being woken */
-	ASLEEP
+	AWAKE = 0, /* or there is no searcher */
+	POLLING = 1, /* it will soon look at each worker's next fiber, without being woken */
+	ASLEEP = 2,
+	IN_EPOLL = 4 /* with either of those: it sleeps in the poller, and not on the futex */
 };
 
 static struct {
@@ -42,15 +46,22 @@ unsigned int tutex_idle_workers(void)
 /* There is a new fiber in a run queue, or an earlier timer. */
 void tutex_idle_alert(void)
 {
-	if (__atomic_load_n(&idle.searcher, __ATOMIC_SEQ_CST) != AWAKE &&
-	    __atomic_exchange_n(&idle.searcher, AWAKE, __ATOMIC_SEQ_CST) != AWAKE)
+	uint32_t was;
+
+	if (__atomic_load_n(&idle.searcher, __ATOMIC_SEQ_CST) == AWAKE)
+		return;
+
+	was = __atomic_exchange_n(&idle.searcher, AWAKE, __ATOMIC_SEQ_CST);
+	if (was & IN_EPOLL)
+		tutex_poller_interrupt();
+	else if (was != AWAKE)
 		tutex_wake(&idle.searcher, 1, 0);
 }
 
 /* Some worker has a next fiber, and may be too busy to run it soon. */
 void tutex_idle_watch_next(void)
 {
-	if (__atomic_load_n(&idle.searcher, __ATOMIC_SEQ_CST) == ASLEEP)
+	if (__atomic_load_n(&idle.searcher, __ATOMIC_SEQ_CST) & ASLEEP)
 		tutex_idle_alert();
 }
 
@@ -73,40 +84,51 @@ static bool stopping(void)
 	return __atomic_load_n(&idle.stopping, __ATOMIC_SEQ_CST);
 }
 
-/* Searching */
+/* Searching. These clear *@quiet if they see a worker that may soon have something to steal. */
 
-static struct tutex_fiber *steal_queued(struct tutex_worker *thief)
+/* Has @count been unchanged for STALE_NS? */
+static bool is_stale(struct tutex_last_change *last, uint64_t count, bool *quiet)
+{
+	if (count == last->count)
+		return tutex_now_ns() - last->seen_at_ns >= STALE_NS;
+
+	*last = (struct tutex_last_change){ count, tutex_now_ns() };
+	*quiet = false;
+	return false;
+}
+
+static struct tutex_fiber *steal_queued(struct tutex_worker *thief, bool *quiet)
 {
 	struct tutex_fiber *fiber = tutex_queue_pop(&thief->queue);
 
 	for (unsigned int i = 1; !fiber && i < tutex_runtime.worker_count; i++) {
-		size_t victim = (thief - tutex_runtime.workers + i) % tutex_runtime.worker_count;
+		size_t index = (thief - tutex_runtime.workers + i) % tutex_runtime.worker_count;
+		struct tutex_worker *victim = &tutex_runtime.workers[index];
+		uint32_t length = tutex_peek(&victim->queue.length);
 
-		tutex_queue_steal(&thief->queue, &tutex_runtime.workers[victim].queue);
+		/* Leave a single new fiber for a moment, because its parent may join it. */
+		if (length > 1 ||
+		    is_stale(&victim->seen_spawn, tutex_peek(&victim->spawned), quiet))
+			tutex_queue_steal(&thief->queue, &victim->queue);
+		else if (length)
+			*quiet = false;
 		fiber = tutex_queue_pop(&thief->queue);
 	}
 	return fiber;
 }
 
-/* Clears *@quiet if any worker has had a next fiber since the last look. */
-static struct tutex_fiber *steal_stale_next(bool *quiet)
+static struct tutex_fiber *steal_next(struct tutex_worker *thief, bool *quiet)
 {
-	uint64_t now = tutex_now_ns();
-
 	for_each_worker(victim) {
 		struct tutex_fiber *next = __atomic_load_n(&victim->next, __ATOMIC_ACQUIRE);
-		uint32_t serial = tutex_peek(&victim->next_serial);
+		bool stale = is_stale(&victim->seen_next, tutex_peek(&victim->next_serial), quiet);
 
-		if (next || serial != victim->seen_serial)
-			*quiet = false;
-
-		if (!next || serial != victim->seen_serial) {
-			victim->seen_serial = serial;
-			victim->seen_at_ns = now;
-		} else if (now - victim->seen_at_ns >= STALE_NS &&
-			   tutex_cas(&victim->next, &next, NULL, __ATOMIC_ACQUIRE)) {
+		if (!next)
+			continue;
+		*quiet = false;
+		if ((stale || victim == thief) &&
+		    tutex_cas(&victim->next, &next, NULL, __ATOMIC_ACQUIRE))
 			return next;
-		}
 	}
 	return NULL;
 }
@@ -123,32 +145,37 @@ static bool work_exists(bool count_next)
 
 /* Sleeping */
 
+static int sleep_until(uint32_t state, uint64_t end_ns)
+{
+	struct timespec time = { (time_t)(end_ns / NS_PER_SEC), (long)(end_ns % NS_PER_SEC) };
+	const struct timespec *deadline = end_ns == NEVER ? NULL : &time;
+	int err;
+
+	if (state & IN_EPOLL)
+		return tutex_poller_sleep(deadline);
+
+	do {
+		err = tutex_wait(&idle.searcher, state, deadline, 0);
+	} while (err == -EINTR);
+	return err;
+}
+
 /* For @ns at most. True if it lasted that long. */
 static bool sleep_for(uint32_t state, uint64_t ns)
 {
 	uint64_t until = ns == NEVER ? NEVER : tutex_now_ns() + ns;
-	bool undisturbed = false;
+	bool in_epoll = tutex_poller_started(), undisturbed = false;
 
+	state |= in_epoll ? IN_EPOLL : 0;
 	__atomic_store_n(&idle.searcher, state, __ATOMIC_SEQ_CST);
-	if (!work_exists(state == ASLEEP) && !stopping()) {
+	if (!work_exists(state & ASLEEP) && !stopping() && in_epoll == tutex_poller_started()) {
 		uint64_t due = tutex_timers_due_ns();
-		uint64_t end = due < until ? due : until;
-		struct timespec deadline = { .tv_sec = (time_t)(end / NS_PER_SEC),
-					     .tv_nsec = (long)(end % NS_PER_SEC) };
-		int err;
 
-		do {
-			err = tutex_wait(&idle.searcher, state, end == NEVER ? NULL : &deadline, 0);
-		} while (err == -EINTR);
-		undisturbed = err == -ETIMEDOUT && end == until;
+		undisturbed = sleep_until(state, due < until ? due : until) == -ETIMEDOUT &&
+			      due >= until;
 	}
 	__atomic_store_n(&idle.searcher, AWAKE, __ATOMIC_RELAXED);
 	return undisturbed;
-}
-
-static bool fibers_exist(void)
-{
-	return tutex_peek(&tutex_runtime.newest);
 }
 
 /*
@@ -158,7 +185,16 @@ static bool fibers_exist(void)
 static bool deadlocked(void)
 {
 	return tutex_idle_workers() == tutex_runtime.worker_count && tutex_all_threads_blocked() &&
-	       !work_exists(true) && !tutex_timers_armed() && fibers_exist();
+	       !work_exists(true) && !tutex_timers_armed() && !tutex_poller_has_waiters() &&
+	       tutex_fibers_unfinished();
+}
+
+/* Memory may have become free in other ways than by the end of a fiber. */
+static struct tutex_fiber *retry_stackless(struct tutex_worker *worker)
+{
+	struct tutex_fiber *fiber = tutex_queue_pop(&tutex_runtime.stackless);
+
+	return fiber && tutex_stack_attach(worker, fiber) ? fiber : NULL;
 }
 
 static struct tutex_fiber *search(struct tutex_worker *worker)
@@ -171,7 +207,8 @@ static struct tutex_fiber *search(struct tutex_worker *worker)
 		bool quiet = true;
 
 		tutex_timers_fire();
-		fiber = steal_queued(worker) ?: steal_stale_next(&quiet);
+		tutex_poller_collect();
+		fiber = steal_queued(worker, &quiet) ?: steal_next(worker, &quiet);
 		if (fiber)
 			return fiber;
 		if (tutex_backoff_spin(&backoff))
@@ -180,12 +217,18 @@ static struct tutex_fiber *search(struct tutex_worker *worker)
 		/* Poll, so that fibers that take turns need not wake us each time. */
 		if (!quiet) {
 			sleep_for(POLLING, poll_ns);
+			backoff.round = SECOND_LOOK_ROUND;
 			poll_ns = 2 * poll_ns < LONGEST_POLL_NS ? 2 * poll_ns : LONGEST_POLL_NS;
 			continue;
 		}
 
 		poll_ns = FIRST_POLL_NS;
-		if (sleep_for(ASLEEP, fibers_exist() ? DEADLOCK_CHECK_NS : NEVER) && deadlocked())
+		if (!sleep_for(ASLEEP, tutex_fibers_unfinished() ? DEADLOCK_CHECK_NS : NEVER))
+			continue;
+		fiber = retry_stackless(worker);
+		if (fiber)
+			return fiber;
+		if (deadlocked())
 			tutex_report_deadlock();
 	}
 	return NULL;
@@ -196,7 +239,10 @@ struct tutex_fiber *tutex_idle_until_work(struct tutex_worker *worker)
 {
 	struct tutex_fiber *fiber;
 
+	if (tutex_peek(&tutex_runtime.stackless.length))
+		tutex_stack_free_spares(worker);
 	__atomic_fetch_add(&idle.workers, 1, __ATOMIC_SEQ_CST);
+	tutex_runtime_wake_stoppers();
 	while (__atomic_exchange_n(&idle.has_searcher, true, __ATOMIC_SEQ_CST))
 		tutex_wait(&idle.has_searcher, true, NULL, 0);
 

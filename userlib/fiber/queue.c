@@ -8,16 +8,22 @@ struct batch {
 	uint32_t length;
 };
 
-static void append(struct tutex_run_queue *queue, struct batch batch)
+/* Returns the queue's new length. */
+static uint32_t append(struct tutex_run_queue *queue, struct batch batch)
 {
+	uint32_t length;
+
 	tutex_thread_lock(&queue->lock);
 	if (queue->length)
 		queue->last->queue_next = batch.first;
 	else
 		queue->first = batch.first;
+	batch.first->queue_previous = queue->last;
 	queue->last = batch.last;
-	__atomic_store_n(&queue->length, queue->length + batch.length, __ATOMIC_RELAXED);
+	length = queue->length + batch.length;
+	__atomic_store_n(&queue->length, length, __ATOMIC_RELAXED);
 	tutex_thread_unlock(&queue->lock);
+	return length;
 }
 
 /* Take up to @most fibers from the front. */
@@ -33,15 +39,38 @@ static struct batch take_first(struct tutex_run_queue *queue, uint32_t most)
 		batch.last = queue->first;
 		batch.first = batch.first ?: batch.last;
 		queue->first = batch.last->queue_next;
+		__atomic_store_n(&batch.last->spawned_into, NULL, __ATOMIC_RELAXED);
 	}
 	__atomic_store_n(&queue->length, queue->length - batch.length, __ATOMIC_RELAXED);
 	tutex_thread_unlock(&queue->lock);
 	return batch;
 }
 
-void tutex_queue_push(struct tutex_run_queue *queue, struct tutex_fiber *fiber)
+uint32_t tutex_queue_push(struct tutex_run_queue *queue, struct tutex_fiber *fiber)
 {
-	append(queue, (struct batch){ fiber, fiber, 1 });
+	return append(queue, (struct batch){ fiber, fiber, 1 });
+}
+
+/* Take @fiber out, from anywhere, if it has been in @queue since it was spawned. */
+bool tutex_queue_take_new(struct tutex_run_queue *queue, struct tutex_fiber *fiber)
+{
+	bool found;
+
+	if (tutex_peek(&fiber->spawned_into) != queue)
+		return false;
+
+	tutex_thread_lock(&queue->lock);
+	found = tutex_peek(&fiber->spawned_into);
+	if (found) {
+		*(fiber == queue->first ? &queue->first :
+					  &fiber->queue_previous->queue_next) = fiber->queue_next;
+		*(fiber == queue->last ? &queue->last : &fiber->queue_next->queue_previous) =
+			fiber->queue_previous;
+		__atomic_store_n(&fiber->spawned_into, NULL, __ATOMIC_RELAXED);
+		__atomic_store_n(&queue->length, queue->length - 1, __ATOMIC_RELAXED);
+	}
+	tutex_thread_unlock(&queue->lock);
+	return found;
 }
 
 /* NULL if there is none. */

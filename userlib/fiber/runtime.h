@@ -3,12 +3,14 @@
  * The fiber runtime, in reading order:
  *
  *     context.c    the switch from one stack to another
- *     fiber.c      spawn, join and sleep; starting and stopping
+ *     runtime.c    starting and stopping the workers
+ *     fiber.c      spawn, join and sleep
  *     routing.c    how the locks reach the fibers
  *     worker.c     what a worker runs next; park and unpark
  *     queue.c      run queues, and stealing from them
  *     idle.c       workers with nothing to run
  *     timer.c      deadlines
+ *     poller.c     waiting for file descriptors
  *     stack.c      stacks and their guards
  *     deadlock.c   the report when nothing can ever run again
  *
@@ -19,6 +21,7 @@
 #define TUTEX_FIBER_RUNTIME_H
 
 #include <pthread.h>
+#include <stdio.h>
 #include <tutex/fiber.h>
 #include <tutex/locks/sema.h>
 
@@ -32,15 +35,32 @@
 /* On cache lines of its own, which CPUs fetch in pairs. */
 #define CACHE_ALIGNED __attribute__((aligned(2 * CACHE_LINE)))
 
+/* Stacks that all began at the same place in a page would all use the same few cache sets. */
+#define STACK_COLOURS 32
+
+/* For a counter that has one writer at a time, and is read by others. */
+#define tutex_increment(counter) __atomic_store_n(counter, *(counter) + 1, __ATOMIC_RELEASE)
+
+struct tutex_stack {
+	char *lowest; /* byte */
+	size_t size;
+	struct tutex_fiber *fiber; /* NULL while it is spare */
+	struct tutex_stack *next_spare;
+	struct tutex_stack *older, *newer; /* among all stacks, so that reports find the fibers */
+};
+
 struct tutex_timer {
 	struct tutex_treap_node node; /* its key is when it is due, in monotonic nanoseconds */
 	uint64_t realtime_ns; /* the true deadline, if that is on CLOCK_REALTIME; or else 0 */
+	bool only_waker; /* its fiber sleeps, and is in no other queue */
 };
 
 struct tutex_fiber {
 	struct tutex_table_waiter waiter; /* first, so that its address is the fiber's */
 	struct tutex_worker *worker; /* that runs it, or last did */
-	struct tutex_fiber *queue_next; /* in a run queue */
+	struct tutex_fiber *queue_next, *queue_previous; /* in a run queue */
+	struct tutex_run_queue *spawned_into; /* until it first leaves that queue */
+	struct tutex_fiber *caller; /* the joiner that started it, and runs when it returns */
 	const struct tutex_fiber *waker; /* who last unparked it; compared, never followed */
 	bool on_cpu; /* some thread is still on its stack */
 	bool returned;
@@ -50,15 +70,25 @@ struct tutex_fiber {
 
 	void *(*function)(void *arg);
 	void *arg, *result;
-	char *stack; /* its lowest byte */
+	struct tutex_stack *stack; /* NULL until it first runs */
 	tutex_sema_t finished;
 
 	/* For reports. */
-	struct tutex_fiber *older, *newer;
 	const struct tutex_fiber *joining;
 	bool wants_unit; /* or else it waits for a word to change */
-	char label[56]; /* its number and name */
+	uint64_t number;
+	char name[32];
 };
+
+#define TUTEX_LABEL_SIZE 64
+
+/* Writes its number and name into @label, and returns that. */
+static inline char *tutex_fiber_label(const struct tutex_fiber *fiber, char label[TUTEX_LABEL_SIZE])
+{
+	snprintf(label, TUTEX_LABEL_SIZE, *fiber->name ? "fiber %llu (%.31s)" : "fiber %llu",
+		 (unsigned long long)fiber->number, fiber->name);
+	return label;
+}
 
 struct tutex_run_queue {
 	tutex_thread_lock_t lock; /* guards the rest */
@@ -73,7 +103,16 @@ struct tutex_worker {
 	struct tutex_fiber *next;
 	uint32_t next_serial; /* counts the changes of @next */
 
+	uint64_t spawned, finished; /* by this worker */
+
 	/* Used only by this worker. */
+	uint32_t turns, calls;
+	uint64_t slice_began_ns; /* when a call last gave the queue a turn */
+	uint64_t number,
+		last_number; /* of fibers: the last that it used, and the last that it has */
+	struct tutex_fiber *spare_fibers;
+	struct tutex_stack *spare_stacks;
+	unsigned int spare_fiber_count, spare_stack_count;
 	uint32_t streak; /* turns that have gone to @next since the queue had one */
 	struct tutex_fiber *running, *previous;
 	struct tutex_fiber *chosen; /* to run as soon as another thread is off its stack */
@@ -82,8 +121,9 @@ struct tutex_worker {
 	int *errno_address;
 
 	/* Used only by the worker that searches for work. */
-	uint32_t seen_serial;
-	uint64_t seen_at_ns;
+	struct tutex_last_change {
+		uint64_t count, seen_at_ns;
+	} seen_next CACHE_ALIGNED, seen_spawn;
 } CACHE_ALIGNED;
 
 struct tutex_runtime {
@@ -92,12 +132,19 @@ struct tutex_runtime {
 	unsigned int worker_count;
 	size_t stack_size;
 
+	/* Seldom changed. */
+	struct tutex_run_queue stackless; /* new fibers, for which no stack could be mapped */
+	uint32_t stoppers; /* threads that wait on @all_finished */
+
 	/* The rest is on other cache lines. */
-	tutex_thread_lock_t lock CACHE_ALIGNED; /* guards all, and the spare stacks */
-	struct tutex_fiber *newest; /* of the unfinished; also read without the lock */
-	int64_t spawned;
-	unsigned int stoppers; /* threads that wait on @all_finished */
+	tutex_thread_lock_t lock CACHE_ALIGNED; /* held to start and to stop the workers */
+	uint64_t spawned_by_threads; /* changed with that lock held */
+	uint64_t last_number;
 	tutex_sema_t all_finished;
+
+	tutex_thread_lock_t stacks_lock;
+	struct tutex_stack *newest_stack;
+	unsigned int stack_count;
 };
 
 extern struct tutex_runtime tutex_runtime;
@@ -106,8 +153,16 @@ extern struct tutex_runtime tutex_runtime;
 	for (struct tutex_worker * (worker) = tutex_runtime.workers; \
 	     (worker) < tutex_runtime.workers + tutex_runtime.worker_count; (worker)++)
 
+/* runtime.c */
+int tutex_runtime_count_spawn_by_thread(void); /* starts the workers, if they do not run */
+bool tutex_fibers_unfinished(void);
+void tutex_runtime_wake_stoppers(void);
+
 /* fiber.c */
-void tutex_fiber_finish(struct tutex_fiber *fiber);
+void tutex_fiber_free_spares(struct tutex_worker *worker);
+
+/* @fiber has returned, and @worker is off its stack. */
+void tutex_fiber_finish(struct tutex_worker *worker, struct tutex_fiber *fiber);
 
 /* The calling fiber, or NULL for a thread and for a fiber that must wait as its thread. */
 struct tutex_fiber *tutex_fiber_parkable(void);
@@ -123,8 +178,12 @@ void tutex_routing_start(void);
 void *tutex_worker_main(void *worker);
 void tutex_worker_run_fiber(void *fiber);
 void tutex_worker_enqueue(struct tutex_fiber *fiber);
+void tutex_worker_enqueue_new(struct tutex_fiber *fiber);
 struct tutex_worker *tutex_this_worker(void);
 void tutex_worker_forget(void);
+
+/* Run @child until it returns. False, with nothing done, unless it is new and on this worker. */
+bool tutex_worker_call(struct tutex_fiber *self, struct tutex_fiber *child);
 
 /*
  * The caller, @self, has queued its waiter. Run other fibers until whoever
@@ -143,7 +202,8 @@ void tutex_fiber_give_way(struct tutex_fiber *self);
 bool tutex_fiber_spin(struct tutex_fiber *self, struct tutex_backoff *backoff);
 
 /* queue.c */
-void tutex_queue_push(struct tutex_run_queue *queue, struct tutex_fiber *fiber);
+uint32_t tutex_queue_push(struct tutex_run_queue *queue, struct tutex_fiber *fiber);
+bool tutex_queue_take_new(struct tutex_run_queue *queue, struct tutex_fiber *fiber);
 struct tutex_fiber *tutex_queue_pop(struct tutex_run_queue *queue);
 void tutex_queue_steal(struct tutex_run_queue *to, struct tutex_run_queue *from);
 bool tutex_queue_is_empty(struct tutex_run_queue *queue);
@@ -165,12 +225,18 @@ uint64_t tutex_timers_due_ns(void);
 bool tutex_timers_armed(void);
 void tutex_timers_reset(void);
 
+/* poller.c */
+bool tutex_poller_started(void);
+bool tutex_poller_has_waiters(void);
+void tutex_poller_collect(void);
+int tutex_poller_sleep(const struct timespec *deadline); /* 0 or -ETIMEDOUT */
+void tutex_poller_interrupt(void);
+void tutex_poller_forget(void);
+
 /* stack.c */
-char *tutex_stack_map(void);
-void tutex_stack_unmap(char *stack);
-char *tutex_stack_take_spare(void);
-bool tutex_stack_keep_spare(char *stack);
-void tutex_stack_forget_spares(void);
+bool tutex_stack_attach(struct tutex_worker *worker, struct tutex_fiber *fiber);
+void tutex_stack_detach(struct tutex_worker *worker, struct tutex_fiber *fiber);
+void tutex_stack_free_spares(struct tutex_worker *worker);
 void tutex_stack_catch_overflows(void);
 
 /* deadlock.c */

@@ -5,6 +5,7 @@
  * never a write to the neighbour.
  */
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,61 +14,146 @@
 #include "runtime.h"
 #include "sanitizers.h"
 
+#ifndef MADV_GUARD_INSTALL
+#define MADV_GUARD_INSTALL 102
+#endif
+
 /* Wide, so that a function with a large frame does not step over it. */
 #define GUARD_SIZE (256 << 10)
 
+/* Each worker keeps the stacks of finished fibers, which saves the next ones their system calls. */
 #define SPARES_MAX 64
 
-/* Stacks of finished fibers, which save the next spawns their system calls. */
-static char *spares[SPARES_MAX];
-static unsigned int spare_count;
+#define SEPARATE_STACKS_MAX 16384
 
 static struct sigaction programs_action;
 
-/* Returns the stack's lowest byte, or NULL. */
-char *tutex_stack_map(void)
+/*
+ * A guard is normally a mapping of its own, and Linux limits a process to about
+ * 65,000 mappings. From 6.13 a guard can be inside a mapping, so that stacks
+ * merge into one. gdb's gcore cannot save such stacks, so the first are separate.
+ */
+static bool make_guard(char *guard)
 {
-	char *guard = mmap(NULL, GUARD_SIZE + tutex_runtime.stack_size, PROT_NONE,
+	return (tutex_peek(&tutex_runtime.stack_count) >= SEPARATE_STACKS_MAX &&
+		!madvise(guard, GUARD_SIZE, MADV_GUARD_INSTALL)) ||
+	       !mprotect(guard, GUARD_SIZE, PROT_NONE);
+}
+
+static char *map_memory(void)
+{
+	size_t size = GUARD_SIZE + tutex_runtime.stack_size;
+	char *guard = mmap(NULL, size, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
 
 	if (guard == MAP_FAILED)
 		return NULL;
-	if (!mprotect(guard + GUARD_SIZE, tutex_runtime.stack_size, PROT_READ | PROT_WRITE))
+	if (make_guard(guard))
 		return guard + GUARD_SIZE;
 
-	tutex_stack_unmap(guard + GUARD_SIZE);
+	munmap(guard, size);
 	return NULL;
 }
 
-void tutex_stack_unmap(char *stack)
+static struct tutex_stack *new_stack(void)
 {
-	munmap(stack - GUARD_SIZE, GUARD_SIZE + tutex_runtime.stack_size);
-}
+	struct tutex_stack *stack = calloc(1, sizeof(*stack));
 
-/* These three need the runtime's lock. */
-
-char *tutex_stack_take_spare(void)
-{
-	if (!spare_count)
+	if (stack)
+		stack->lowest = map_memory();
+	if (!stack || !stack->lowest) {
+		free(stack);
 		return NULL;
+	}
 
-	if_linked(__tsan_acquire, spares[spare_count - 1]);
-	return spares[--spare_count];
+	tutex_thread_lock_plain(&tutex_runtime.stacks_lock);
+	stack->size = tutex_runtime.stack_size - tutex_runtime.stack_count % STACK_COLOURS * CACHE_LINE;
+	stack->older = tutex_runtime.newest_stack;
+	if (stack->older)
+		stack->older->newer = stack;
+	tutex_runtime.newest_stack = stack;
+	tutex_increment(&tutex_runtime.stack_count);
+	tutex_thread_unlock_plain(&tutex_runtime.stacks_lock);
+	return stack;
 }
 
-bool tutex_stack_keep_spare(char *stack)
+/* This fails if it would split a mapping, and the process has too many. */
+static bool delete_stack(struct tutex_stack *stack)
 {
-	if (spare_count == SPARES_MAX)
+	if (munmap(stack->lowest - GUARD_SIZE, GUARD_SIZE + tutex_runtime.stack_size))
 		return false;
 
-	if_linked(__tsan_release, stack);
-	spares[spare_count++] = stack;
+	tutex_thread_lock_plain(&tutex_runtime.stacks_lock);
+	if (stack->older)
+		stack->older->newer = stack->newer;
+	*(stack->newer ? &stack->newer->older : &tutex_runtime.newest_stack) = stack->older;
+	__atomic_fetch_sub(&tutex_runtime.stack_count, 1, __ATOMIC_RELAXED);
+	tutex_thread_unlock_plain(&tutex_runtime.stacks_lock);
+	free(stack);
 	return true;
 }
 
-void tutex_stack_forget_spares(void)
+static void keep_spare(struct tutex_worker *worker, struct tutex_stack *stack)
 {
-	spare_count = 0;
+	stack->next_spare = worker->spare_stacks;
+	worker->spare_stacks = stack;
+	worker->spare_stack_count++;
+}
+
+/* Make a new @fiber ready for its first switch. If there is no stack, it waits for one. */
+bool tutex_stack_attach(struct tutex_worker *worker, struct tutex_fiber *fiber)
+{
+	struct tutex_stack *stack = worker->spare_stacks;
+
+	if (stack) {
+		worker->spare_stacks = stack->next_spare;
+		worker->spare_stack_count--;
+	} else {
+		stack = new_stack();
+	}
+	if (!stack) {
+		tutex_queue_push(&tutex_runtime.stackless, fiber);
+		return false;
+	}
+
+	stack->fiber = fiber;
+	fiber->stack = stack;
+	tutex_context_init(&fiber->context, stack->lowest, stack->size, tutex_worker_run_fiber,
+			   fiber);
+	return true;
+}
+
+void tutex_stack_detach(struct tutex_worker *worker, struct tutex_fiber *fiber)
+{
+	struct tutex_stack *stack = fiber->stack;
+
+	tutex_context_destroy(&fiber->context);
+	stack->fiber = NULL;
+	if (worker->spare_stack_count < SPARES_MAX) {
+		keep_spare(worker, stack);
+	} else if (!delete_stack(stack)) {
+		madvise(stack->lowest, tutex_runtime.stack_size, MADV_DONTNEED);
+		keep_spare(worker, stack);
+	}
+
+	if (tutex_unlikely(tutex_peek(&tutex_runtime.stackless.length))) {
+		fiber = tutex_queue_pop(&tutex_runtime.stackless);
+		if (fiber)
+			tutex_worker_enqueue(fiber);
+	}
+}
+
+void tutex_stack_free_spares(struct tutex_worker *worker)
+{
+	struct tutex_stack *stack = worker->spare_stacks, *next;
+
+	worker->spare_stacks = NULL;
+	worker->spare_stack_count = 0;
+	for (; stack; stack = next) {
+		next = stack->next_spare;
+		if (!delete_stack(stack))
+			keep_spare(worker, stack);
+	}
 }
 
 /* Overflow */
@@ -76,12 +162,14 @@ static void die_if_in_guard(const struct tutex_fiber *fiber, const char *address
 {
 	static const char advice[] =
 		" overflowed its stack: give tutex_fiber_start_workers() a larger stack_size";
-	char cause[sizeof(fiber->label) + sizeof(advice)];
+	char cause[TUTEX_LABEL_SIZE + sizeof(advice)];
 
-	if (!fiber || address >= fiber->stack || address < fiber->stack - GUARD_SIZE)
+	if (!fiber || address >= fiber->stack->lowest ||
+	    address < fiber->stack->lowest - GUARD_SIZE)
 		return;
 
-	memcpy(stpcpy(cause, fiber->label), advice, sizeof(advice));
+	tutex_fiber_label(fiber, cause);
+	memcpy(cause + strlen(cause), advice, sizeof(advice));
 	tutex_die(cause);
 }
 

@@ -70,6 +70,9 @@ void tutex_timer_arm(struct tutex_timer *timer, const struct tutex_deadline *dea
 /* Fired or not. due_ns stays too early, so the next timer need not wake an idle worker. */
 void tutex_timer_cancel(struct tutex_timer *timer)
 {
+	if (timer->only_waker)
+		return;
+
 	tutex_thread_lock(&timers.lock);
 	if (tutex_treap_queued(&timer->node))
 		tutex_treap_remove(&timers.treap, &timer->node);
@@ -93,7 +96,7 @@ static void fire(struct tutex_timer *timer, uint64_t now)
 	tutex_treap_remove(&timers.treap, &timer->node);
 	if (left_ns)
 		insert(timer, now + left_ns);
-	else if (tutex_table_withdraw(&fiber->waiter))
+	else if (timer->only_waker || tutex_table_withdraw(&fiber->waiter))
 		tutex_worker_enqueue(fiber);
 }
 

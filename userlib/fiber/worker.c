@@ -11,12 +11,19 @@
 #include <sched.h>
 #include <signal.h>
 
+#include "../backend/clock.h"
 #include "../backend/tracepoint.h"
 #include "runtime.h"
 #include "sanitizers.h"
 
 /* Fibers that keep waking each other get this many turns before the queue gets one. */
 #define STREAK_MAX 64
+
+/* Joiners that call their children give the queue a turn this often, as Go's time slice does. */
+#define SLICE_NS 10000000
+
+/* A busy worker looks at the clock, or asks epoll, once in this many turns. */
+#define CHECK_INTERVAL 64
 
 /* A fiber parks so cheaply that it spins less than a thread. */
 #define FIBER_SPIN_ROUNDS 2
@@ -54,6 +61,23 @@ void tutex_worker_enqueue(struct tutex_fiber *fiber)
 	tutex_idle_alert();
 }
 
+void tutex_worker_enqueue_new(struct tutex_fiber *fiber)
+{
+	struct tutex_worker *worker = this_worker;
+
+	if (!worker) {
+		fiber->worker = &tutex_runtime.workers[fiber->number % tutex_runtime.worker_count];
+		return tutex_worker_enqueue(fiber);
+	}
+
+	/* Its parent often joins it at once, so a single new fiber is treated like a next one. */
+	fiber->spawned_into = &worker->queue;
+	if (tutex_queue_push(&worker->queue, fiber) == 1)
+		tutex_idle_watch_next();
+	else
+		tutex_idle_alert();
+}
+
 /* Returns the fiber that was next until now, if any. */
 static struct tutex_fiber *put_next(struct tutex_worker *worker, struct tutex_fiber *fiber)
 {
@@ -82,6 +106,8 @@ static struct tutex_fiber *pick(struct tutex_worker *worker)
 
 	worker->streak = 0;
 	tutex_timers_fire();
+	if (++worker->turns % CHECK_INTERVAL == 0 && tutex_poller_has_waiters())
+		tutex_poller_collect();
 	return tutex_queue_pop(&worker->queue) ?: take_next(worker);
 }
 
@@ -90,6 +116,11 @@ static struct tutex_fiber *pick(struct tutex_worker *worker)
 static bool is_on_cpu(const struct tutex_fiber *fiber)
 {
 	return __atomic_load_n(&fiber->on_cpu, __ATOMIC_ACQUIRE);
+}
+
+static bool has_stack(struct tutex_worker *worker, struct tutex_fiber *fiber)
+{
+	return fiber->stack || tutex_stack_attach(worker, fiber);
 }
 
 /* Note that @worker is about to run @fiber, or with NULL none. Returns the context to run. */
@@ -113,12 +144,12 @@ static void release_previous(struct tutex_worker *worker)
 
 	worker->previous = NULL;
 	if (previous && previous->returned)
-		tutex_fiber_finish(previous);
+		tutex_fiber_finish(worker, previous);
 	else if (previous)
 		__atomic_store_n(&previous->on_cpu, false, __ATOMIC_RELEASE);
 }
 
-/* Stop @self, which is in some queue, and run @other if there is one. */
+/* Stop @self, which somebody will run again, and run @other if there is one. */
 static void switch_to(struct tutex_fiber *self, struct tutex_fiber *other)
 {
 	struct tutex_worker *worker = self->worker;
@@ -132,9 +163,42 @@ static void switch_to(struct tutex_fiber *self, struct tutex_fiber *other)
 		worker->chosen = other;
 		other = NULL;
 	}
+	if (other && !has_stack(worker, other))
+		other = NULL;
 	tutex_context_switch(&self->context, set_running(worker, other));
 	release_previous(self->worker);
 	*self->worker->errno_address = own_errno;
+}
+
+static bool slice_is_over(struct tutex_worker *worker)
+{
+	uint64_t now = tutex_now_ns();
+
+	if (now - worker->slice_began_ns < SLICE_NS)
+		return false;
+	worker->slice_began_ns = now;
+	return true;
+}
+
+bool tutex_worker_call(struct tutex_fiber *self, struct tutex_fiber *child)
+{
+	struct tutex_worker *worker = self->worker;
+
+	if (tutex_peek(&worker->next) ||
+	    (++worker->calls % CHECK_INTERVAL == 0 && slice_is_over(worker)) ||
+	    !tutex_queue_take_new(&worker->queue, child))
+		return false;
+
+	child->caller = self;
+	switch_to(self, child);
+	return true;
+}
+
+static __attribute__((noinline)) void trace_start(struct tutex_fiber *self)
+{
+	char label[TUTEX_LABEL_SIZE];
+
+	tutex_trace(TUTEX_ON_FIBER_START, WORD, self, (uintptr_t)tutex_fiber_label(self, label));
 }
 
 /* The bottom of every fiber's stack. */
@@ -144,14 +208,19 @@ void tutex_worker_run_fiber(void *fiber)
 
 	release_previous(self->worker);
 	if_linked(__tsan_acquire, self);
-	tutex_trace(TUTEX_ON_FIBER_START, WORD, self, (uintptr_t)self->label);
+	if (tutex_tracing())
+		trace_start(self);
 	self->result = self->function(self->arg);
 	if (tutex_fiber_self() != self)
 		tutex_die("a fiber returned in a child of fork(), which must exec or exit instead");
 
 	tutex_trace(TUTEX_ON_FIBER_END, WORD, self, 0);
 	self->returned = true;
-	tutex_context_exit(&self->context, set_running(self->worker, NULL));
+
+	/* If this fiber waited for a stack, its caller stopped on another worker, perhaps just now. */
+	while (self->caller && is_on_cpu(self->caller))
+		sched_yield();
+	tutex_context_exit(&self->context, set_running(self->worker, self->caller));
 }
 
 static void run_until_stopped(struct tutex_worker *worker)
@@ -165,6 +234,8 @@ static void run_until_stopped(struct tutex_worker *worker)
 			fiber = tutex_idle_until_work(worker);
 		if (!fiber)
 			return;
+		if (!has_stack(worker, fiber))
+			continue;
 
 		while (is_on_cpu(fiber)) {
 			if (!tutex_backoff_spin(&backoff))

@@ -3,8 +3,8 @@
  * DOC: fibers, which are tasks that wait without a system call
  *
  * Each fiber has its own stack, and a few worker threads run them all. This
- * removes the mutex's last cost, the thread switch: a fiber that must wait for a
- * tutex_mutex_t, tutex_sema_t or tutex_cond_t parks, and its worker runs another.
+ * removes the mutex's last cost, the thread switch: a fiber that must wait for
+ * one of this library's locks parks, and its worker runs another.
  * Threads may use the same locks at the same time, and may make all these calls.
  *
  * Nothing preempts a fiber: it runs until it waits, yields or returns. It may
@@ -47,8 +47,8 @@ TUTEX_API int tutex_fiber_stop_workers(void);
  * @name: a name for reports, which is copied, or NULL
  * @function: the function to run
  * @arg: its argument
- * Return: 0, -EINVAL if @function is NULL, -ENOMEM if there is no room for a
- * stack, or -EAGAIN if the workers cannot be started.
+ * Return: 0, -EINVAL if @function is NULL, -ENOMEM if memory is short or earlier
+ * fibers are waiting for a stack, or -EAGAIN if the workers cannot be started.
  */
 TUTEX_API int tutex_fiber_spawn(tutex_fiber_t **fiber, const char *name,
 				void *(*function)(void *arg), void *arg);
@@ -72,6 +72,18 @@ TUTEX_API void tutex_fiber_yield(void);
  * @ns: the least time to sleep, in nanoseconds
  */
 TUTEX_API void tutex_fiber_sleep(uint64_t ns);
+
+/**
+ * tutex_fiber_wait_fd() - wait until a file descriptor is ready, while the worker runs other fibers
+ * @fd: the descriptor. Make it non-blocking, since another reader or writer may be first
+ * @events: POLLIN, POLLOUT and so on, as for poll(2)
+ * @deadline: an absolute time, or NULL for none
+ * @flags: 0 or TUTEX_REALTIME
+ * Return: the events that are ready, as in poll(2)'s revents; or -ETIMEDOUT, -EBADF, -EINVAL,
+ * -EMFILE or -ENOMEM.
+ */
+TUTEX_API int tutex_fiber_wait_fd(int fd, short events, const struct timespec *deadline,
+				  unsigned int flags);
 
 /**
  * tutex_fiber_self() - find the calling fiber
