@@ -108,10 +108,12 @@ TEST(a_starving_waiter_dies_before_its_handoff)
 	EXPECT_TRUE(is_idle(lock));
 }
 
-static struct {
+struct monitor {
 	tutex_mutex_t mutex;
 	tutex_cond_t cond;
-} * monitor;
+};
+
+static struct monitor *monitor;
 
 static long wait_once(void *unused)
 {

@@ -18,14 +18,14 @@ struct copy {
 };
 
 static struct tutex_globals own_globals;
-static __thread struct tutex_thread_state own_state __attribute__((tls_model("initial-exec")));
+__thread struct tutex_thread_state tutex_own_state __attribute__((tls_model("initial-exec")));
 
 struct tutex_globals *tutex_found_globals;
-static uintptr_t state_offset; /* from ours to the first copy's; the same in every thread */
+uintptr_t tutex_state_offset;
 
 static struct tutex_thread_state *own_thread_state(void)
 {
-	return &own_state;
+	return &tutex_own_state;
 }
 
 __attribute__((used, visibility("hidden"))) struct copy tutex_this_copy = {
@@ -93,17 +93,16 @@ struct tutex_globals *tutex_find_globals(void)
 		tutex_die(
 			"this process has two incompatible versions of libtutex: link all its parts with one");
 
-	__atomic_store_n(&state_offset, (uintptr_t)first->thread_state() - (uintptr_t)&own_state,
+	__atomic_store_n(&tutex_state_offset,
+			 (uintptr_t)first->thread_state() - (uintptr_t)&tutex_own_state,
 			 __ATOMIC_RELAXED);
 	__atomic_store_n(&tutex_found_globals, first->globals, __ATOMIC_RELEASE);
 	return first->globals;
 }
 
-/* Never inlined: a compiler assumes that a function stays on one thread, and a fiber may not. */
 __attribute__((noinline)) struct tutex_thread_state *tutex_thread_state(void)
 {
-	(void)tutex_globals();
-	return (struct tutex_thread_state *)((uintptr_t)&own_state + tutex_peek(&state_offset));
+	return tutex_thread_state_no_switch();
 }
 
 /* Weak, so that a static link neither takes dlopen() nor warns of it. */

@@ -40,7 +40,21 @@ struct tutex_globals *tutex_find_globals(void) __attribute__((cold));
 #define tutex_globals() \
 	(__atomic_load_n(&tutex_found_globals, __ATOMIC_ACQUIRE) ?: tutex_find_globals())
 
-/* The calling thread's. Do not keep it across anything that may switch fibers. */
+extern __thread struct tutex_thread_state tutex_own_state
+	__attribute__((tls_model("initial-exec")));
+
+/* From our tutex_own_state to the first copy's. It is the same in every thread. */
+extern __attribute__((visibility("hidden"))) uintptr_t tutex_state_offset;
+
+/* The calling thread's. A compiler assumes that a function stays on one thread, and a fiber may not. */
+static inline struct tutex_thread_state *tutex_thread_state_no_switch(void)
+{
+	(void)tutex_globals();
+	return (struct tutex_thread_state *)((uintptr_t)&tutex_own_state +
+					     tutex_peek(&tutex_state_offset));
+}
+
+/* The same, for a function that may switch fibers. Do not keep the result across a switch. */
 struct tutex_thread_state *tutex_thread_state(void);
 
 /* For a constructor: other copies may call this copy's code, so dlclose() must not unload it. */

@@ -14,7 +14,7 @@
 
 int tutex_table_release_or_defer(const struct tutex_word_args *args)
 {
-	struct tutex_thread_state *thread = tutex_thread_state();
+	struct tutex_thread_state *thread = tutex_thread_state_no_switch();
 	size_t root;
 
 	if (!thread->locks_held || (args->flags & TUTEX_SHARED))
@@ -68,13 +68,13 @@ static __attribute__((cold, noinline)) void wake_deferred(struct tutex_thread_st
 
 void tutex_defer_releases(void)
 {
-	tutex_thread_state()->locks_held++;
+	tutex_thread_state_no_switch()->locks_held++;
 	order_with_handlers();
 }
 
 void tutex_resume_releases(void)
 {
-	struct tutex_thread_state *thread = tutex_thread_state();
+	struct tutex_thread_state *thread = tutex_thread_state_no_switch();
 
 	order_with_handlers();
 	thread->locks_held--;

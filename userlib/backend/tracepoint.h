@@ -63,8 +63,7 @@ struct tutex_event {
 	enum tutex_kind kind;
 	const void *object; /* only a name: it may have been freed, so never follow it */
 	uint64_t value;
-	const void
-		*caller; /* the return address of the tracepoint, where a useful backtrace starts */
+	const void *caller; /* the tracepoint's return address, where a useful backtrace starts */
 	bool timed; /* of a lock call: it has a deadline */
 	bool prefers_readers; /* of a read lock: it does not wait behind a waiting writer */
 };

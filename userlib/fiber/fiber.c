@@ -159,9 +159,9 @@ int tutex_fiber_join(tutex_fiber_t *fiber, void **result)
 	return 0;
 }
 
-struct tutex_fiber *tutex_fiber_parkable(void)
+__attribute__((noinline)) struct tutex_fiber *tutex_fiber_parkable(void)
 {
-	return tutex_must_block_thread ? NULL : tutex_fiber_self();
+	return tutex_thread_state_no_switch()->must_block ? NULL : tutex_fiber_self();
 }
 
 void tutex_fiber_yield(void)

@@ -67,7 +67,8 @@ static struct tutex_stack *new_stack(void)
 	}
 
 	tutex_thread_lock_plain(&tutex_runtime.stacks_lock);
-	stack->size = tutex_runtime.stack_size - tutex_runtime.stack_count % STACK_COLOURS * CACHE_LINE;
+	stack->size = tutex_runtime.stack_size -
+		      tutex_runtime.stack_count % STACK_COLOURS * CACHE_LINE;
 	stack->older = tutex_runtime.newest_stack;
 	if (stack->older)
 		stack->older->newer = stack;

@@ -4,6 +4,7 @@
 
 #define CHECK_THREADS 2
 
+int check_thread(void);
 void tutex_routing_start(void);
 
 /* There are no units at first, so the first thread to come needs none. */

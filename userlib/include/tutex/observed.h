@@ -21,15 +21,17 @@ extern __attribute__((visibility("default"))) bool tutex_has_observers;
  * These report what they do. The first two return 0 with the lock taken.
  * Each symbol keeps the name under which programs link to it.
  */
-#define TUTEX_SYMBOL(name) __asm__(name) __attribute__((cold))
-TUTEX_API int tutex_observed_try(void *lock, enum tutex_kind kind) TUTEX_SYMBOL("tutex_detour_try");
-TUTEX_API int tutex_observed_lock(void *lock, enum tutex_kind kind, const struct timespec *deadline,
-				  unsigned int flags) TUTEX_SYMBOL("tutex_detour_lock");
-TUTEX_API void tutex_observed_release(const void *lock, enum tutex_kind kind)
-	TUTEX_SYMBOL("tutex_detour_release");
-TUTEX_API int tutex_observed_cond_wait(tutex_cond_t *cond, tutex_mutex_t *mutex,
-				       const struct timespec *deadline, unsigned int flags)
-	TUTEX_SYMBOL("tutex_cond_wait_slow");
+#define TUTEX_COLD __attribute__((cold))
+TUTEX_API TUTEX_COLD int tutex_observed_try(void *lock,
+					    enum tutex_kind kind) __asm__("tutex_detour_try");
+TUTEX_API TUTEX_COLD int tutex_observed_lock(void *lock, enum tutex_kind kind,
+					     const struct timespec *deadline,
+					     unsigned int flags) __asm__("tutex_detour_lock");
+TUTEX_API TUTEX_COLD void tutex_observed_release(const void *lock, enum tutex_kind kind) __asm__(
+	"tutex_detour_release");
+TUTEX_API TUTEX_COLD int tutex_observed_cond_wait(
+	tutex_cond_t *cond, tutex_mutex_t *mutex, const struct timespec *deadline,
+	unsigned int flags) __asm__("tutex_cond_wait_slow");
 
 /* ThreadSanitizer sees a program's inline fast paths, but not the library's slow paths. */
 #ifdef __has_feature
@@ -48,30 +50,30 @@ TUTEX_API int tutex_observed_cond_wait(tutex_cond_t *cond, tutex_mutex_t *mutex,
 #define tutex_note_release(lock) ((void)(lock))
 #endif
 
-#define TUTEX_WRAP_LOCK(KIND, prefix, trylock, timedlock, lock)                                    \
-	static inline bool prefix##trylock##_hook(prefix##_t *l)                                   \
-	{                                                                                          \
-		bool taken = tutex_observed() ? !tutex_observed_try(l, TUTEX_KIND_##KIND) :        \
-						prefix##trylock(l);                                \
-		if (taken)                                                                         \
-			tutex_note_acquire(l);                                                     \
-		return taken;                                                                      \
-	}                                                                                          \
-	static inline int prefix##timedlock##_hook(prefix##_t *l, const struct timespec *deadline, \
-						   unsigned int flags)                             \
-	{                                                                                          \
-		int err = tutex_observed() ?                                                       \
-				  tutex_observed_lock(l, TUTEX_KIND_##KIND, deadline, flags) :     \
-				  prefix##timedlock(l, deadline, flags);                           \
-		if (!err)                                                                          \
-			tutex_note_acquire(l);                                                     \
-		return err;                                                                        \
-	}                                                                                          \
-	static inline void prefix##lock##_hook(prefix##_t *l)                                      \
-	{                                                                                          \
-		if (!tutex_observed() || tutex_observed_lock(l, TUTEX_KIND_##KIND, NULL, 0))       \
-			prefix##lock(l);                                                           \
-		tutex_note_acquire(l);                                                             \
+#define TUTEX_WRAP_LOCK(KIND, type, prefix, trylock, timedlock, lock)                          \
+	static inline bool prefix##trylock##_hook(type *l)                                     \
+	{                                                                                      \
+		bool taken = tutex_observed() ? !tutex_observed_try(l, TUTEX_KIND_##KIND) :    \
+						prefix##trylock(l);                            \
+		if (taken)                                                                     \
+			tutex_note_acquire(l);                                                 \
+		return taken;                                                                  \
+	}                                                                                      \
+	static inline int prefix##timedlock##_hook(type *l, const struct timespec *deadline,   \
+						   unsigned int flags)                         \
+	{                                                                                      \
+		int err = tutex_observed() ?                                                   \
+				  tutex_observed_lock(l, TUTEX_KIND_##KIND, deadline, flags) : \
+				  prefix##timedlock(l, deadline, flags);                       \
+		if (!err)                                                                      \
+			tutex_note_acquire(l);                                                 \
+		return err;                                                                    \
+	}                                                                                      \
+	static inline void prefix##lock##_hook(type *l)                                        \
+	{                                                                                      \
+		if (!tutex_observed() || tutex_observed_lock(l, TUTEX_KIND_##KIND, NULL, 0))   \
+			prefix##lock(l);                                                       \
+		tutex_note_acquire(l);                                                         \
 	}
 
 /* This comes before a release, because afterwards the lock may have been freed. */
@@ -79,11 +81,11 @@ TUTEX_API int tutex_observed_cond_wait(tutex_cond_t *cond, tutex_mutex_t *mutex,
 	(tutex_observed() ? tutex_observed_release(l, TUTEX_KIND_##KIND) : (void)0, \
 	 tutex_note_release(l))
 
-#define TUTEX_WRAP_UNLOCK(KIND, prefix, unlock)                 \
-	static inline void prefix##unlock##_hook(prefix##_t *l) \
-	{                                                       \
-		tutex_before_release(l, KIND);                  \
-		prefix##unlock(l);                              \
+#define TUTEX_WRAP_UNLOCK(KIND, type, prefix, unlock)     \
+	static inline void prefix##unlock##_hook(type *l) \
+	{                                                 \
+		tutex_before_release(l, KIND);            \
+		prefix##unlock(l);                        \
 	}
 
 #define TUTEX_WRAP_RELEASE(release)                          \
