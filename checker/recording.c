@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* A counterexample as a recording. A step takes one microsecond, and the only lock has index 0. */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "../tools/lib/array.h"
 #include "../tools/lib/recording.h"
 #include "check.h"
 
 #define PID 1
+#define STATE_BYTES_MAX 512
 
 struct lane {
 	struct recording_lane id;
@@ -16,7 +18,7 @@ struct lane {
 };
 
 static struct lane lanes[THREADS_MAX];
-static json_t *keys, *sources;
+static json_t *keys, *sources, *fields;
 static size_t step;
 
 /* The metadata comes first in the file, but is complete only after the last event. */
@@ -149,20 +151,56 @@ static json_t *add_source(const char *path)
 	return name;
 }
 
+/* The lock's fields are the parts of it that the steps use. */
+static void add_field(const struct event *event)
+{
+	json_t *field = json_pack("{s:o, s:i, s:i}", "name",
+				  command_json_text(name_of_word(event->address, event->size)),
+				  "shift", 8 * (int)(event->address - found->lock.start), "width",
+				  8 * event->size);
+	bool known = false;
+
+	for (size_t i = 0; i < json_array_size(fields); i++)
+		known |= json_equal(json_array_get(fields, i), field);
+	if (!known)
+		json_array_append(fields, field);
+	json_decref(field);
+}
+
+/* The lock's bytes after @event, as one little-endian number. NULL if it does not access them. */
+static json_t *state_after(const struct event *event)
+{
+	static uint8_t bytes[STATE_BYTES_MAX]; /* a lock starts zeroed */
+	size_t size = MIN(found->lock.size, sizeof(bytes));
+	uint64_t offset = event->address - found->lock.start;
+	bool changes = event->kind == EVENT_WRITE || event->kind == EVENT_UPDATE ||
+		       event->kind == EVENT_TAKE_UNIT || event->kind == EVENT_ADD_UNIT;
+	char digits[2 * sizeof(bytes) + 1];
+
+	if ((!changes && event->kind != EVENT_READ) || offset >= size ||
+	    event->size > size - offset)
+		return NULL;
+
+	add_field(event);
+	if (changes && !event->unfinished)
+		memcpy(bytes + offset, &event->after, event->size);
+	for (size_t i = 0; i < size; i++)
+		snprintf(digits + 2 * i, 3, "%02x", bytes[size - 1 - i]);
+	return json_sprintf("0x%s", digits);
+}
+
 static void record_step(const struct step_line *line, bool last)
 {
 	const struct event *event = line->event;
 	struct lane *lane = &lanes[event->thread];
-	bool changes = event->kind == EVENT_WRITE || event->kind == EVENT_UPDATE;
-	json_t *more = json_pack("{s:o, s:o*}", "text", command_json_text(line->text), "fault",
-				 last ? json_true() : NULL);
+	json_t *more = json_pack("{s:o, s:o*, s:o*}", "text", command_json_text(line->text),
+				 "fault", last ? json_true() : NULL, "state", state_after(event));
 
 	if (line->place.file)
 		json_object_update_new(more,
 				       json_pack("{s:o, s:i}", "file", add_source(line->place.file),
 						 "line", line->place.line));
-	ADD(MARK_STEP, lane, .more = more, .number = event->after,
-	    .has_state = changes && !event->unfinished && event->address == found->lock.start);
+	ADD(MARK_STEP, lane, .more = more);
 	record_effects(lane, event);
 }
 
@@ -173,9 +211,10 @@ static json_t *metadata_of(const struct diagnosis *diagnosis)
 	json_t *verdict = json_pack("{s:s, s:o}", "fault", diagnosis->fault, "text",
 				    command_json_text(diagnosis->explanation));
 
-	return json_pack("{s:i, s:s, s:s, s:i, s:[o], s:o, s:o, s:o}", "format", RECORDING_FORMAT,
-			 "source", "check", "clock", "steps", "duration", (int)step, "locks", lock,
-			 "keys", keys, "verdict", verdict, "sources", sources);
+	return json_pack("{s:i, s:s, s:s, s:i, s:[o], s:{s:o}, s:o, s:o, s:o}", "format",
+			 RECORDING_FORMAT, "source", "check", "clock", "steps", "duration",
+			 (int)step, "locks", lock, "kinds", "word", fields, "keys", keys, "verdict",
+			 verdict, "sources", sources);
 }
 
 void record_counterexample(const char *path, const struct diagnosis *diagnosis)
@@ -187,6 +226,7 @@ void record_counterexample(const char *path, const struct diagnosis *diagnosis)
 		command_fail("cannot write %s: %m", path);
 	keys = json_array();
 	sources = json_object();
+	fields = json_array();
 	for (unsigned int i = 0; i < THREADS_MAX; i++)
 		lanes[i].id = (struct recording_lane){ PID, PID + 1 + i };
 	for (step = 1; step <= diagnosis->length; step++)
