@@ -51,7 +51,7 @@ TUTEX_API TUTEX_COLD int tutex_observed_cond_wait(
 #endif
 
 #define TUTEX_WRAP_LOCK(KIND, type, prefix, trylock, timedlock, lock)                          \
-	static inline bool prefix##trylock##_hook(type *l)                                     \
+	static inline bool prefix##trylock##_hook(__typeof__(type) *l)                         \
 	{                                                                                      \
 		bool taken = tutex_observed() ? !tutex_observed_try(l, TUTEX_KIND_##KIND) :    \
 						prefix##trylock(l);                            \
@@ -59,7 +59,8 @@ TUTEX_API TUTEX_COLD int tutex_observed_cond_wait(
 			tutex_note_acquire(l);                                                 \
 		return taken;                                                                  \
 	}                                                                                      \
-	static inline int prefix##timedlock##_hook(type *l, const struct timespec *deadline,   \
+	static inline int prefix##timedlock##_hook(__typeof__(type) *l,                        \
+						   const struct timespec *deadline,            \
 						   unsigned int flags)                         \
 	{                                                                                      \
 		int err = tutex_observed() ?                                                   \
@@ -69,7 +70,7 @@ TUTEX_API TUTEX_COLD int tutex_observed_cond_wait(
 			tutex_note_acquire(l);                                                 \
 		return err;                                                                    \
 	}                                                                                      \
-	static inline void prefix##lock##_hook(type *l)                                        \
+	static inline void prefix##lock##_hook(__typeof__(type) *l)                            \
 	{                                                                                      \
 		if (!tutex_observed() || tutex_observed_lock(l, TUTEX_KIND_##KIND, NULL, 0))   \
 			prefix##lock(l);                                                       \
@@ -81,11 +82,11 @@ TUTEX_API TUTEX_COLD int tutex_observed_cond_wait(
 	(tutex_observed() ? tutex_observed_release(l, TUTEX_KIND_##KIND) : (void)0, \
 	 tutex_note_release(l))
 
-#define TUTEX_WRAP_UNLOCK(KIND, type, prefix, unlock)     \
-	static inline void prefix##unlock##_hook(type *l) \
-	{                                                 \
-		tutex_before_release(l, KIND);            \
-		prefix##unlock(l);                        \
+#define TUTEX_WRAP_UNLOCK(KIND, type, prefix, unlock)                 \
+	static inline void prefix##unlock##_hook(__typeof__(type) *l) \
+	{                                                             \
+		tutex_before_release(l, KIND);                        \
+		prefix##unlock(l);                                    \
 	}
 
 #define TUTEX_WRAP_RELEASE(release)                          \
