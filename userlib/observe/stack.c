@@ -67,13 +67,16 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
 {
 	struct walk *walk = argument;
 	struct stack *stack = walk->stack;
-	const struct frame frame = { (char *)_Unwind_GetIP(context), find_slot(context, walk) };
+	struct frame frame = { .address = (char *)_Unwind_GetIP(context) };
+
+	/* Past the outermost frame there may be no more memory: a fiber's stack ends just there. */
+	if (!frame.address)
+		return _URC_END_OF_STACK;
+	frame.slot = find_slot(context, walk);
 
 	/* The frames inside tutex_store_stack() will be gone when it looks again. */
 	if (_Unwind_GetCFA(context) <= (uintptr_t)stack->top && !stack->count)
 		return _URC_NO_REASON;
-	if (!frame.address)
-		return _URC_END_OF_STACK;
 
 	walk->is_cut = walk->first >= 0 && stack->count - walk->first == walk->depth;
 	if (walk->is_cut || stack->count == FRAMES_MAX)
