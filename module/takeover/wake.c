@@ -159,13 +159,14 @@ static noinline int requeue_in_both(struct requeue *call)
 	woken = min(first, args->wake_count);
 	args->wake_count -= woken;
 	args->move_count -= first - woken;
-	second = on ? requeue_in_ours(call) : requeue_in_linux(call);
-	if (second >= 0 || !first)
-		return first + second;
+	if (!first || tutex_key_equal(&call->from.key, &call->to.key)) {
+		second = on ? requeue_in_ours(call) : requeue_in_linux(call);
+		return second < 0 && first ? first : first + second;
+	}
 
 	/*
-	 * The word changed between the two halves, and it is too late to fail. Moving
-	 * a waiter could now strand it, but waking one early is always allowed.
+	 * A thread from the first half may have run already, and made the wake that
+	 * the others need after their move. So wake them early, which is always allowed.
 	 */
 	rest = min_t(s64, (s64)args->wake_count + args->move_count, INT_MAX - first);
 	second = wake_in_both(call->from.key, call->from.address, call->flags, rest,

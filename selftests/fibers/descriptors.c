@@ -70,6 +70,48 @@ TEST(each_waiter_on_a_descriptor_gets_its_own_events)
 		EXPECT_EQ((void *)POLLIN, join(readers[i]));
 }
 
+static void *wait_on_a_reused_number(void *unused)
+{
+	struct timespec soon = deadline_in(CLOCK_MONOTONIC, 20 * MILLISECOND);
+	int old[2];
+
+	/* The copy keeps the old file in epoll after its number has gone to a new one. */
+	connect_ends();
+	must(tutex_fiber_wait_fd(ends[0], POLLIN, LONG_AGO, 0) == -ETIMEDOUT);
+	old[0] = dup(ends[0]);
+	old[1] = dup(ends[1]);
+	close(ends[0]);
+	close(ends[1]);
+	connect_ends();
+	must(write(old[1], "x", 1) == 1);
+	return (void *)(intptr_t)tutex_fiber_wait_fd(ends[0], POLLIN, &soon, 0);
+}
+
+TEST(an_event_of_a_closed_descriptor_reaches_nobody)
+{
+	start_workers(1);
+	EXPECT_EQ((void *)-ETIMEDOUT, in_fiber(wait_on_a_reused_number, NULL));
+}
+
+/* ThreadSanitizer allows no threads in the child of a threaded process. */
+#ifndef TUTEX_INSTRUMENTED
+static long use_own_poller(void *unused)
+{
+	int input = memfd_create("input", 0);
+
+	must(dup2(input, STDIN_FILENO) == STDIN_FILENO);
+	in_fiber(check_results, NULL);
+	return lseek(input, 0, SEEK_END);
+}
+
+TEST(a_child_of_fork_starts_afresh_and_writes_to_no_file)
+{
+	in_fiber(check_results, NULL);
+	nap(20 * MILLISECOND); /* so that a worker is probably asleep on epoll */
+	EXPECT_EQ(0, child_finish(child_start(use_own_poller, NULL)));
+}
+#endif
+
 static bool done;
 
 static void *stay_busy(void *unused)

@@ -71,8 +71,9 @@ static void a_requeue_counts_across_both_tables(void)
 		must(raw_futex(&word, FUTEX_CMP_REQUEUE_PRIVATE, 1, 2, &other, 1) == -EAGAIN);
 		must(raw_futex(&word, FUTEX_CMP_REQUEUE_PRIVATE, 1, 2, &other, 0) == 3);
 		finish(calls, 1);
-		must(wake(&other, INT_MAX) == 2);
-		finish(calls + 1, 2);
+		finish(calls + 2, 1); /* the second table's waiter is woken, and not moved */
+		must(wake(&other, INT_MAX) == 1);
+		finish(calls + 1, 1);
 		must(wake(&word, INT_MAX) == 1);
 		finish(calls + 3, 1);
 	}

@@ -55,7 +55,6 @@ void tutex_fiber_free_spares(struct tutex_worker *worker)
 {
 	while (worker->spare_fibers)
 		free(allocate(worker));
-	tutex_stack_free_spares(worker);
 }
 
 static uint64_t take_numbers(unsigned int count)

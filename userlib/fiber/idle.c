@@ -74,6 +74,8 @@ void tutex_idle_stop(void)
 /* Before workers start. An alert that was meant for the last ones may still come, and is harmless. */
 void tutex_idle_reset(void)
 {
+	__atomic_store_n(&idle.searcher, AWAKE,
+			 __ATOMIC_RELAXED); /* a child of fork() inherits it */
 	idle.stopping = false;
 	idle.workers = 0;
 	idle.has_searcher = false;
@@ -189,7 +191,7 @@ static bool deadlocked(void)
 	       tutex_fibers_unfinished();
 }
 
-/* Memory may have become free in other ways than by the end of a fiber. */
+/* An idle worker may have shared its spare stacks, or memory may have become free. */
 static struct tutex_fiber *retry_stackless(struct tutex_worker *worker)
 {
 	struct tutex_fiber *fiber = tutex_queue_pop(&tutex_runtime.stackless);
@@ -208,7 +210,9 @@ static struct tutex_fiber *search(struct tutex_worker *worker)
 
 		tutex_timers_fire();
 		tutex_poller_collect();
-		fiber = steal_queued(worker, &quiet) ?: steal_next(worker, &quiet);
+		fiber = steal_queued(worker, &quiet)	   ?:
+				steal_next(worker, &quiet) ?:
+							     retry_stackless(worker);
 		if (fiber)
 			return fiber;
 		if (tutex_backoff_spin(&backoff))
@@ -223,13 +227,13 @@ static struct tutex_fiber *search(struct tutex_worker *worker)
 		}
 
 		poll_ns = FIRST_POLL_NS;
-		if (!sleep_for(ASLEEP, tutex_fibers_unfinished() ? DEADLOCK_CHECK_NS : NEVER))
-			continue;
-		fiber = retry_stackless(worker);
-		if (fiber)
-			return fiber;
-		if (deadlocked())
+		if (sleep_for(ASLEEP, tutex_fibers_unfinished() ? DEADLOCK_CHECK_NS : NEVER) &&
+		    deadlocked()) {
+			fiber = retry_stackless(worker);
+			if (fiber)
+				return fiber;
 			tutex_report_deadlock();
+		}
 	}
 	return NULL;
 }
@@ -239,8 +243,7 @@ struct tutex_fiber *tutex_idle_until_work(struct tutex_worker *worker)
 {
 	struct tutex_fiber *fiber;
 
-	if (tutex_peek(&tutex_runtime.stackless.length))
-		tutex_stack_free_spares(worker);
+	tutex_stack_share_spares(worker);
 	__atomic_fetch_add(&idle.workers, 1, __ATOMIC_SEQ_CST);
 	tutex_runtime_wake_stoppers();
 	while (__atomic_exchange_n(&idle.has_searcher, true, __ATOMIC_SEQ_CST))

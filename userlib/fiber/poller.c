@@ -29,6 +29,7 @@
 struct descriptor {
 	tutex_thread_lock_t lock; /* guards the rest */
 	uint32_t sequence; /* counts events; waiters park on it */
+	uint32_t file; /* counts the files that have had this number; each event names its own */
 	uint32_t waiters; /* since the last event; some may have timed out */
 	uint16_t wanted; /* by those waiters */
 	uint16_t ready; /* in the last event */
@@ -102,15 +103,21 @@ static int start(void)
 
 /* The workers' side */
 
-static void deliver(struct descriptor *descriptor, uint16_t ready)
+static void deliver(const struct epoll_event *event)
 {
+	struct descriptor *descriptor = &poller.descriptors[(uint32_t)event->data.u64];
 	uint32_t waiters;
 
 	tutex_thread_lock_plain(&descriptor->lock);
+	if (event->data.u64 >> 32 != descriptor->file) {
+		tutex_thread_unlock_plain(&descriptor->lock);
+		return;
+	}
+
 	waiters = descriptor->waiters;
 	descriptor->waiters = 0;
 	descriptor->wanted = 0;
-	__atomic_store_n(&descriptor->ready, ready, __ATOMIC_RELAXED);
+	__atomic_store_n(&descriptor->ready, event->events, __ATOMIC_RELAXED);
 	__atomic_store_n(&descriptor->sequence, descriptor->sequence + 1, __ATOMIC_RELEASE);
 
 	/* Under the lock, so that no later waiter can take the place of one of these. */
@@ -132,7 +139,7 @@ void tutex_poller_collect(void)
 		tutex_die(
 			"the program has closed the descriptor that tutex_fiber_wait_fd() uses for epoll");
 	for (long i = 0; i < count; i++)
-		deliver(&poller.descriptors[events[i].data.fd], events[i].events);
+		deliver(&events[i]);
 }
 
 /* ppoll(), with a deadline. It returns how many are ready, and continues after a signal. */
@@ -191,15 +198,18 @@ static int poll_one(int fd, short events, const struct timespec *deadline, unsig
 static int request_event(int fd, short events, uint32_t *sequence)
 {
 	struct descriptor *descriptor = &poller.descriptors[fd];
-	struct epoll_event event = { .data.fd = fd };
+	struct epoll_event event;
 	long err;
 
 	tutex_thread_lock_plain(&descriptor->lock);
 	event.events = descriptor->wanted | events | EPOLLONESHOT;
+	event.data.u64 = (uint64_t)descriptor->file << 32 | fd;
 	err = tutex_syscall(SYS_epoll_ctl, poller.epoll, EPOLL_CTL_MOD, fd, (long)&event, 0, 0);
-	if (err == -ENOENT)
+	if (err == -ENOENT) {
+		event.data.u64 = (uint64_t)++descriptor->file << 32 | fd;
 		err = tutex_syscall(SYS_epoll_ctl, poller.epoll, EPOLL_CTL_ADD, fd, (long)&event, 0,
 				    0);
+	}
 	if (!err) {
 		descriptor->wanted |= events;
 		descriptor->waiters += descriptor->waiters < TUTEX_WAKE_ALL;

@@ -21,22 +21,27 @@ static void forget_after_fork(void)
 	tutex_poller_forget();
 }
 
-static void set_up_process(void)
+/* Not at the first start, because another thread may fork while that holds the lock. */
+static __attribute__((constructor(102))) void prepare_for_fork(void)
 {
 	pthread_atfork(NULL, NULL, forget_after_fork);
-	tutex_stack_catch_overflows();
 }
 
 /* These two need the runtime's lock. */
 
 static void stop(unsigned int threads)
 {
+	int cancel_state;
+
 	tutex_idle_stop();
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	for (unsigned int i = 0; i < threads; i++)
 		pthread_join(runtime->workers[i].thread, NULL);
+	pthread_setcancelstate(cancel_state, NULL);
 
 	for_each_worker(worker)
 		tutex_fiber_free_spares(worker);
+	tutex_stack_free_shared();
 	free(runtime->workers);
 	runtime->workers = NULL;
 	runtime->worker_count = 0;
@@ -48,7 +53,7 @@ static int start(unsigned int workers, size_t stack_size)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	size_t page = sysconf(_SC_PAGESIZE);
 
-	pthread_once(&once, set_up_process);
+	pthread_once(&once, tutex_stack_catch_overflows);
 	tutex_backend();
 	tutex_routing_start();
 	tutex_idle_reset();

@@ -144,7 +144,8 @@ struct tutex_runtime {
 
 	tutex_thread_lock_t stacks_lock;
 	struct tutex_stack *newest_stack;
-	unsigned int stack_count;
+	struct tutex_stack *shared_stacks; /* the spares of idle workers */
+	unsigned int stack_count, shared_stack_count;
 };
 
 extern struct tutex_runtime tutex_runtime;
@@ -236,7 +237,8 @@ void tutex_poller_forget(void);
 /* stack.c */
 bool tutex_stack_attach(struct tutex_worker *worker, struct tutex_fiber *fiber);
 void tutex_stack_detach(struct tutex_worker *worker, struct tutex_fiber *fiber);
-void tutex_stack_free_spares(struct tutex_worker *worker);
+void tutex_stack_share_spares(struct tutex_worker *worker);
+void tutex_stack_free_shared(void);
 void tutex_stack_catch_overflows(void);
 
 /* deadlock.c */

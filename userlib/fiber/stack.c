@@ -101,6 +101,21 @@ static void keep_spare(struct tutex_worker *worker, struct tutex_stack *stack)
 	worker->spare_stack_count++;
 }
 
+static struct tutex_stack *take_shared(void)
+{
+	struct tutex_stack *stack;
+
+	tutex_thread_lock_plain(&tutex_runtime.stacks_lock);
+	stack = tutex_runtime.shared_stacks;
+	if (stack) {
+		tutex_runtime.shared_stacks = stack->next_spare;
+		__atomic_fetch_sub(&tutex_runtime.shared_stack_count, 1, __ATOMIC_RELAXED);
+		if_linked(__tsan_acquire, stack);
+	}
+	tutex_thread_unlock_plain(&tutex_runtime.stacks_lock);
+	return stack;
+}
+
 /* Make a new @fiber ready for its first switch. If there is no stack, it waits for one. */
 bool tutex_stack_attach(struct tutex_worker *worker, struct tutex_fiber *fiber)
 {
@@ -110,7 +125,7 @@ bool tutex_stack_attach(struct tutex_worker *worker, struct tutex_fiber *fiber)
 		worker->spare_stacks = stack->next_spare;
 		worker->spare_stack_count--;
 	} else {
-		stack = new_stack();
+		stack = take_shared() ?: new_stack();
 	}
 	if (!stack) {
 		tutex_queue_push(&tutex_runtime.stackless, fiber);
@@ -144,17 +159,32 @@ void tutex_stack_detach(struct tutex_worker *worker, struct tutex_fiber *fiber)
 	}
 }
 
-void tutex_stack_free_spares(struct tutex_worker *worker)
+/* An idle worker must not keep a stack that another one lacks. */
+void tutex_stack_share_spares(struct tutex_worker *worker)
 {
-	struct tutex_stack *stack = worker->spare_stacks, *next;
+	const unsigned int most = SPARES_MAX * tutex_runtime.worker_count;
 
-	worker->spare_stacks = NULL;
-	worker->spare_stack_count = 0;
-	for (; stack; stack = next) {
-		next = stack->next_spare;
-		if (!delete_stack(stack))
-			keep_spare(worker, stack);
+	while (worker->spare_stacks) {
+		struct tutex_stack *stack = worker->spare_stacks;
+
+		worker->spare_stacks = stack->next_spare;
+		worker->spare_stack_count--;
+		if (tutex_peek(&tutex_runtime.shared_stack_count) >= most && delete_stack(stack))
+			continue;
+
+		tutex_thread_lock_plain(&tutex_runtime.stacks_lock);
+		if_linked(__tsan_release, stack);
+		stack->next_spare = tutex_runtime.shared_stacks;
+		tutex_runtime.shared_stacks = stack;
+		tutex_increment(&tutex_runtime.shared_stack_count);
+		tutex_thread_unlock_plain(&tutex_runtime.stacks_lock);
 	}
+}
+
+void tutex_stack_free_shared(void)
+{
+	for (struct tutex_stack *stack; (stack = take_shared());)
+		delete_stack(stack);
 }
 
 /* Overflow */

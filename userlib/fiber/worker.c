@@ -177,6 +177,8 @@ static bool slice_is_over(struct tutex_worker *worker)
 	if (now - worker->slice_began_ns < SLICE_NS)
 		return false;
 	worker->slice_began_ns = now;
+	if (tutex_poller_has_waiters())
+		tutex_poller_collect();
 	return true;
 }
 

@@ -11,6 +11,7 @@
 #include <tutex/locks/rwlock.h>
 
 #include "../backend/clock.h"
+#include "../backend/process.h"
 #include "../wait/wait.h"
 #include "after_fork.h"
 #include "backoff.h"
@@ -56,8 +57,12 @@ static void drop_waiters(void *argument)
 
 bool tutex_rwlock_drop_prefork_waiters(tutex_rwlock_t *lock)
 {
-	return !(lock->sharing & ~TUTEX_SEEN) &&
-	       tutex_once_after_fork(&lock->generation, drop_waiters, lock);
+	if (lock->sharing & ~TUTEX_SEEN)
+		return false;
+
+	/* Another thread may have dropped them since our caller looked. */
+	return tutex_once_after_fork(&lock->generation, drop_waiters, lock) ||
+	       (tutex_fork_generation() && !(tutex_peek(&lock->state) & CLAIMED));
 }
 
 /* Locking */

@@ -74,7 +74,7 @@ static bool is_gone(const struct node *node)
 	if (!word)
 		return false;
 	ours.iov_len = its.iov_len = (const char *)(word + 1) - (const char *)&copy;
-	if (syscall(SYS_process_vm_readv, getpid(), &ours, 1L, &its, 1L, 0L) < 0)
+	if (syscall(SYS_process_vm_readv, gettid(), &ours, 1L, &its, 1L, 0L) < 0)
 		return errno == EFAULT;
 	return is_new(&copy, kind);
 }

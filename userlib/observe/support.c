@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <linux/futex.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -39,9 +40,18 @@ enum {
 	CONTENDED
 };
 
+/* A handler may suspend its thread or jump away. Others would then wait for our lock for ever. */
+static __thread sigset_t programs_signal_mask;
+static __thread unsigned int locks_held;
+
 void tutex_observer_lock(uint32_t *lock)
 {
 	uint32_t expected = UNLOCKED;
+	sigset_t all;
+
+	sigfillset(&all);
+	if (!locks_held++)
+		pthread_sigmask(SIG_BLOCK, &all, &programs_signal_mask);
 
 	if (tutex_cas(lock, &expected, LOCKED, __ATOMIC_ACQUIRE))
 		return;
@@ -53,4 +63,6 @@ void tutex_observer_unlock(uint32_t *lock)
 {
 	if (__atomic_exchange_n(lock, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
 		syscall(SYS_futex, lock, FUTEX_WAKE_PRIVATE, 1);
+	if (!--locks_held)
+		pthread_sigmask(SIG_SETMASK, &programs_signal_mask, NULL);
 }

@@ -80,7 +80,7 @@ TUTEX_API void tutex_fiber_sleep(uint64_t ns);
  * @deadline: an absolute time, or NULL for none
  * @flags: 0 or TUTEX_REALTIME
  * Return: the events that are ready, as in poll(2)'s revents; or -ETIMEDOUT, -EBADF, -EINVAL,
- * -EMFILE or -ENOMEM.
+ * or an error of epoll, such as -EMFILE.
  */
 TUTEX_API int tutex_fiber_wait_fd(int fd, short events, const struct timespec *deadline,
 				  unsigned int flags);

@@ -186,12 +186,23 @@ static int wait_mixed(pthread_cond_t *cond, pthread_mutex_t *mutex, const struct
 {
 	pthread_mutex_t temporary = PTHREAD_MUTEX_INITIALIZER;
 	struct timespec soon = tutex_deadline_in(MIXED_WAIT_NS);
+	clockid_t clock = limit->flags & TUTEX_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
 	struct _pthread_cleanup_buffer cleanup;
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	if (limit_deadline(limit) && limit->time.tv_sec - now.tv_sec <= 1 &&
+	    (limit->time.tv_sec - now.tv_sec) * 1000LL +
+			    (limit->time.tv_nsec - now.tv_nsec) / 1000000 <
+		    MIXED_WAIT_NS / 1000000)
+		soon = limit->time;
+	else
+		clock = CLOCK_MONOTONIC;
 
 	unlock_for_wait(mutex);
 	cleanup_push(&cleanup, lock_again, mutex);
 	NEXT(pthread_mutex_lock)(&temporary);
-	LEAVE_TO_GLIBC(pthread_cond_clockwait)(cond, &temporary, CLOCK_MONOTONIC, &soon);
+	LEAVE_TO_GLIBC(pthread_cond_clockwait)(cond, &temporary, clock, &soon);
 	NEXT(pthread_mutex_unlock)(&temporary);
 	cleanup_pop(&cleanup, true);
 	return tutex_deadline_passed(limit_deadline(limit), limit->flags) ? ETIMEDOUT : 0;
