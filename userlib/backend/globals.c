@@ -57,7 +57,7 @@ static int search_file(struct dl_phdr_info *file, size_t size, void *argument)
 	struct search *search = argument;
 
 	for (int i = 0; i < file->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
+		typeof(file->dlpi_phdr) segment = &file->dlpi_phdr[i];
 		char *note = segment->p_type != PT_NOTE ?
 				     NULL :
 				     memmem((void *)(file->dlpi_addr + segment->p_vaddr),
@@ -105,15 +105,18 @@ __attribute__((noinline)) struct tutex_thread_state *tutex_thread_state(void)
 	return tutex_thread_state_no_switch();
 }
 
-/* Weak, so that a static link neither takes dlopen() nor warns of it. */
-#pragma weak dlopen
-
 static void keep_loaded(struct copy *copy)
 {
 	const char *file = find_copy(copy).file;
+	typeof(dlopen) *open_file;
 
-	if (*file && dlopen) /* the program itself has no name, and is never unloaded */
-		dlopen(file, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+	if (!*file) /* the program itself has no name, and is never unloaded */
+		return;
+
+	/* Looked up by name, because a static link warns of any mention of dlopen(). */
+	open_file = dlsym(RTLD_DEFAULT, "dlopen");
+	if (open_file)
+		open_file(file, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 void tutex_keep_this_copy_loaded(void)

@@ -34,7 +34,7 @@ struct tutex_thread_state {
 };
 
 extern __attribute__((visibility("hidden"))) struct tutex_globals *tutex_found_globals;
-struct tutex_globals *tutex_find_globals(void) __attribute__((cold));
+__attribute__((cold)) struct tutex_globals *tutex_find_globals(void);
 
 /* A constructor finds them, but another constructor may use a lock before that. */
 #define tutex_globals() \
