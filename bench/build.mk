@@ -2,7 +2,7 @@
 
 BENCH_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard bench/locks/*.c tools/lib/measure/*.c))
 
-.PHONY: bench bench-programs bench-calls bench-takeover
+.PHONY: bench bench-checker bench-programs bench-calls bench-takeover
 
 # PARTS names some of the comparisons: see bench/run --help.
 bench:
@@ -12,6 +12,9 @@ bench-takeover:
 	@bench/takeover/run $(KERNEL)
 
 bench-calls: $(OUT)/bench/calls
+
+bench-checker: all
+	@scripts/need bench-checker && /usr/bin/python3 -B bench/checker.py $(OUT)/bin/tutex
 
 bench-programs: $(addprefix $(OUT)/bench/,calls locks workers-cpp workers-rs)
 

@@ -8,35 +8,47 @@
 
 #include "check.h"
 
-/* runtime/ replaces each of these with a function named __wrap_NAME. */
-static const char modelled[] =
-	"__assert_fail abort aligned_alloc calloc clock clock_gettime exit free gettid "
-	"gettimeofday malloc memcpy memmove memset nanosleep posix_memalign "
-	"pthread_cond_broadcast pthread_cond_signal pthread_cond_wait pthread_create "
-	"pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock rand random "
-	"sched_getaffinity sched_yield sleep syscall sysconf thrd_create thrd_sleep thrd_yield "
-	"time timespec_get usleep";
+/* runtime/ replaces NAME if it defines __wrap_NAME. These it replaces only for libtutex. */
+static const char library_only[] = "main mmap tutex_die tutex_pause_for tutex_syscall";
 
 /* These do nothing that another thread could see. */
 static const char harmless[] =
-	"_GLOBAL_OFFSET_TABLE_ __check_weak_fails __errno_location __sanitizer_cov_trace_pc "
-	"__stack_chk_fail __stack_chk_guard __tls_get_addr abs atoi atol check_thread fflush "
-	"fprintf fputc fputs fwrite getpid labs llabs perror printf pthread_equal pthread_join "
-	"pthread_self putchar puts srand srandom stderr stdout strcmp strerror strlen strtol "
-	"strtoul thrd_current thrd_join";
+	"_GLOBAL_OFFSET_TABLE_ __errno_location __sanitizer_cov_trace_pc __stack_chk_fail "
+	"__stack_chk_guard __tls_get_addr __popcountdi2 abs atof atoi atol atoll bsearch "
+	"check_choose check_thread difftime div fflush getenv getopt getopt_long isalnum isalpha "
+	"isdigit islower isprint ispunct isspace isupper labs llabs memchr optarg opterr optind "
+	"optopt pthread_equal pthread_setconcurrency setbuf setlinebuf setvbuf srand srand48 "
+	"srandom sscanf stderr stdout strcasecmp strchr strcspn strerror strrchr strspn strstr "
+	"strtod strtol strtoll strtoul strtoull thrd_equal tolower toupper "
+	"acos asin atan atan2 ceil cos exp fabs floor fmax fmin fmod hypot log log10 log2 lround "
+	"pow round sin sqrt sqrtf tan trunc";
+
+/* The same for all names that start with one of these. */
+static const char *const harmless_families[] = {
+	"__check_",
+	"__ctype_",
+	"__isoc23_strto",
+	"__isoc23_sscanf",
+	"__isoc99_sscanf",
+	"__tsan_",
+	"__wrap_",
+	"pthread_attr_",
+	"pthread_barrierattr_",
+	"pthread_condattr_",
+	"pthread_mutexattr_",
+	"pthread_rwlockattr_",
+	"tutex_",
+};
 
 /* With any of these, a thread can find out which thread it is. */
 static const char identifying[] =
-	"check_thread pthread_self thrd_current __wrap_gettid __wrap_syscall "
-	"__wrap_rand __wrap_random";
+	"check_thread __wrap_pthread_self __wrap_thrd_current __wrap_gettid __wrap_syscall "
+	"__wrap_rand __wrap_random __wrap_drand48 __wrap_lrand48";
 
-static const char pauses[] = "pause nop rep yield isb";
-static const char unobservable[] =
-	"mfence dmb dsb rdtsc rdtscp"; /* what intrinsics can compile to */
+static const char *modelled = "";
 
-#define REFUSE(...) verdict_unchecked("unsupported", text(__VA_ARGS__), NULL)
-
-static bool listed(const char *list, const char *word)
+/* Is @word in @list, whose words are separated by spaces? */
+bool listed(const char *list, const char *word)
 {
 	size_t length = strlen(word);
 
@@ -46,86 +58,14 @@ static bool listed(const char *list, const char *word)
 	return false;
 }
 
-const char *wrap_option(void)
-{
-	char *names = text("%s", modelled);
-	const char *option = "-Wl";
-
-	while (names)
-		option = text("%s,--wrap=%s", option, strsep(&names, " "));
-	return option;
-}
-
-/* Assembly */
-
-static _Noreturn void refuse_instruction(const char *name)
-{
-	REFUSE("the checker cannot see what the instruction '%s' does: use <stdatomic.h>", name);
-}
-
-/* True if @line is to be kept. A pause is not, since it would only slow the search. */
-static bool filter_line(char *line, bool *in_inline_asm)
-{
-	char *word = strtok(line, " \t\n;");
-
-	if (!word)
-		return true;
-	if (listed("#APP //APP #NO_APP //NO_APP", word))
-		*in_inline_asm = !strstr(word, "NO_");
-	if (strchr("#/.", *word))
-		return true;
-	if (listed(unobservable, word))
-		refuse_instruction(word);
-	if (!*in_inline_asm)
-		return strcmp(word, "pause") != 0;
-
-	for (; word && !strchr("#/", *word); word = strtok(NULL, " \t\n;"))
-		if (!listed(pauses, word) && strcmp(word, "sy") != 0)
-			refuse_instruction(word);
-	return false;
-}
-
-void filter_assembly(const char *from, const char *to)
-{
-	FILE *in = fopen(from, "re"), *out = fopen(to, "we");
-	bool in_inline_asm = false;
-	char *line = NULL;
-	size_t size;
-
-	while (in && out && getline(&line, &size, in) > 0) {
-		char *copy = text("%s", line);
-
-		if (filter_line(copy, &in_inline_asm))
-			fputs(line, out);
-		free(copy);
-	}
-	free(line);
-	if (!in || !out || fclose(in) || fclose(out))
-		command_fail("cannot write %s: %m", to);
-}
-
-/* Calls */
-
-static void check_call(const char *name, bool weak)
-{
-	if (listed("lock unlock", name))
-		verdict_unchecked("interface", text("it must define void %s(struct lock *)", name),
-				  NULL);
-
-	if (starts_with(name, "__tsan_atomic128") || starts_with(name, "__atomic_"))
-		REFUSE("it uses an atomic of more than 8 bytes, or a misaligned one, which the checker does not model");
-	if ((starts_with(name, "tutex_fiber") && !weak) ||
-	    !(starts_with(name, "__tsan_") || starts_with(name, "__wrap_") ||
-	      starts_with(name, "tutex_") || listed(harmless, name)))
-		REFUSE("it uses %s, which it does not define and the checker does not model", name);
-}
-
-/* Check the object's undefined symbols. Returns true if all threads run identical code. */
-bool check_calls(const char *object)
+/* The names of @object's global symbols: those that it has @defined, or those that it needs. */
+static char *symbols_of(const char *object, bool defined)
 {
 	int fd = open(object, O_RDONLY | O_CLOEXEC);
 	Elf_Scn *section = NULL;
-	bool symmetric = true;
+	char *names = NULL;
+	size_t size;
+	FILE *out = need_memory(open_memstream(&names, &size));
 	Elf *elf;
 
 	elf_version(EV_CURRENT);
@@ -139,16 +79,75 @@ bool check_calls(const char *object)
 
 		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB)
 			continue;
-		for (int i = 1; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+		for (int i = (int)header.sh_info;
+		     gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
 			const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+			bool optional = GELF_ST_BIND(symbol.st_info) == STB_WEAK;
 
-			if (symbol.st_shndx != SHN_UNDEF || !name || listed(modelled, name))
-				continue;
-			check_call(name, GELF_ST_BIND(symbol.st_info) == STB_WEAK);
-			symmetric = symmetric && !listed(identifying, name);
+			/* libtutex's headers refer weakly to the fibers, without using them. */
+			if (name && (symbol.st_shndx != SHN_UNDEF) == defined &&
+			    !(optional && starts_with(name, "tutex_fiber")))
+				fprintf(out, "%s ", name);
 		}
 	}
 	elf_end(elf);
 	close(fd);
+	fclose(out);
+	return names;
+}
+
+/* The linker's option that redirects each call that @explorer replaces. */
+const char *wrap_option(const char *explorer)
+{
+	const char *option = "-Wl";
+
+	for (char *name = strtok(symbols_of(explorer, true), " "); name; name = strtok(NULL, " ")) {
+		if (!starts_with(name, "__wrap_"))
+			continue;
+		name += strlen("__wrap_");
+		if (listed(library_only, name))
+			continue;
+		option = text("%s,--wrap=%s", option, name);
+		modelled = text("%s %s", modelled, name);
+	}
+	return option;
+}
+
+bool defines_main(const char *object)
+{
+	return listed(symbols_of(object, true), "main");
+}
+
+static bool is_allowed(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(harmless_families); i++)
+		if (starts_with(name, harmless_families[i]))
+			return !starts_with(name, "tutex_fiber");
+	return listed(harmless, name) || listed(modelled, name);
+}
+
+static void check_call(const char *name, bool program)
+{
+	if (!program && listed("lock unlock", name))
+		verdict_unchecked("interface", text("it must define void %s(struct lock *)", name),
+				  NULL);
+
+	if (starts_with(name, "__tsan_atomic128_fetch") || starts_with(name, "__atomic_") ||
+	    starts_with(name, "__sync_"))
+		REFUSE("it uses an atomic that the checker does not model: a misaligned one, one of more than 16 bytes, or arithmetic on 16");
+	if (!is_allowed(name))
+		REFUSE("it uses %s, which it does not define and the checker does not model",
+		       starts_with(name, "__isoc") ? strchr(name + 2, '_') + 1 : name);
+}
+
+/* Check the object's undefined symbols. Returns true if all threads run identical code. */
+bool check_calls(const char *object, bool program)
+{
+	bool symmetric = !program;
+
+	for (char *name = strtok(symbols_of(object, false), " "); name; name = strtok(NULL, " ")) {
+		check_call(name, program);
+		symmetric = symmetric && !listed(identifying, name);
+	}
 	return symmetric;
 }

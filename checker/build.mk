@@ -13,18 +13,19 @@ CHECK_UNSEEN := $(filter-out $(CHECK_SEEN) %/wait.c %/routing.c,$(LIB_SOURCES) $
 # The linker takes the first. Only a file that needs the second gets it, and it then overrides.
 CHECK_WAIT := userlib/wait/wait.c
 CHECK_WAIT_SEEN := checker/runtime/wait_layer.c
-CHECK_PTHREAD := checker/runtime/pthread.c
-CHECK_RUNTIME := $(filter-out $(CHECK_PTHREAD) $(CHECK_WAIT_SEEN),$(wildcard checker/runtime/*.c))
+CHECK_RUNTIME := $(filter-out $(CHECK_WAIT_SEEN),$(wildcard checker/runtime/*.c \
+	checker/runtime/*/*.c checker/runtime/*/*.S))
 CHECK_HEADERS := $(patsubst userlib/%,$(CHECK_DIR)/%,$(wildcard userlib/include/*.h \
-	userlib/include/*/*.h userlib/include/*/*/*.h)) $(CHECK_DIR)/prelude.h $(CHECK_DIR)/subject.h
+	userlib/include/*/*.h userlib/include/*/*/*.h)) \
+	$(addprefix $(CHECK_DIR)/,prelude.h subject.h c23.h)
 
 # A pause would only slow the search. Older compilers warn that ThreadSanitizer ignores fences.
 CHECK_SANITIZE := -fsanitize=thread -DTUTEX_INSTRUMENTED '-D__builtin_ia32_pause()=(void)0' -w
 
 $(call check_objects,$(CHECK_UNSEEN) $(CHECK_WAIT)): CHECK_CFLAGS := -O2
 $(call check_objects,$(CHECK_SEEN)): CHECK_CFLAGS := -O1 -gdwarf-4 $(CHECK_SANITIZE)
-# These have no line numbers, so a step in them is shown at the line that called them.
-$(call check_objects,$(CHECK_WAIT_SEEN) $(CHECK_PTHREAD)): CHECK_CFLAGS := -O1 $(CHECK_SANITIZE)
+# This has no line numbers, so a step in it is shown at the line that called it.
+$(call check_objects,$(CHECK_WAIT_SEEN)): CHECK_CFLAGS := -O1 $(CHECK_SANITIZE)
 $(call check_objects,$(CHECK_RUNTIME)): CHECK_CFLAGS := -O2 -fvisibility=hidden -Wno-missing-prototypes
 
 $(OUT)/obj/check/%.o: %.c Makefile checker/build.mk
@@ -36,7 +37,7 @@ $(OUT)/obj/check/%.o: %.S Makefile
 $(CHECK_DIR)/explorer.o: $(call check_objects,$(CHECK_RUNTIME))
 	$(call step,LD) $(CC) -r -nostdlib -o $@ $^ && objcopy --localize-hidden $@
 
-$(CHECK_DIR)/libtutex.a: $(call check_objects,$(CHECK_SEEN) $(CHECK_UNSEEN) $(CHECK_PTHREAD) \
+$(CHECK_DIR)/libtutex.a: $(call check_objects,$(CHECK_SEEN) $(CHECK_UNSEEN) \
 	$(CHECK_WAIT) $(CHECK_WAIT_SEEN))
 	$(call step,AR) objcopy --weaken $(call check_objects,$(CHECK_WAIT)) && \
 		rm -f $@ && $(AR) rcs $@ $^

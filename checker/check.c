@@ -18,6 +18,8 @@ enum {
 	OPTION_NEVER_FREED,
 	OPTION_BACKEND,
 	OPTION_TIME_LIMIT,
+	OPTION_OUTCOMES,
+	OPTION_EFFORT,
 	OPTION_THREADS,
 	OPTION_ONLY,
 	OPTION_ROUNDS,
@@ -27,6 +29,8 @@ enum {
 };
 
 static const struct argp_option option_list[] = {
+	{ "outcomes", OPTION_OUTCOMES, NULL, 0, "List the outputs that a program can print", 1 },
+	{ "effort", OPTION_EFFORT, "N", 0, "Search a program N times as long (1)", 1 },
 	{ "measure", OPTION_MEASURE, NULL, 0,
 	  "After a pass, count kernel entries, spins and overtaking", 1 },
 	{ "json", OPTION_JSON, NULL, 0, "Print the verdict as one JSON object", 1 },
@@ -54,7 +58,8 @@ static const struct argp_option option_list[] = {
 
 static error_t parse_bound(int key, const char *arg, struct argp_state *state)
 {
-	struct request *request = &((struct check_options *)state->input)->request;
+	struct check_options *options = state->input;
+	struct request *request = &options->request;
 	struct bounds *extra = &request->extra;
 
 	if (key < OPTION_THREADS || key > OPTION_STALE_READS)
@@ -63,13 +68,16 @@ static error_t parse_bound(int key, const char *arg, struct argp_state *state)
 		*extra = (struct bounds){ 3, 1, 2, 1, 1 };
 
 	if (key == OPTION_THREADS) {
-		extra->threads = command_number(state, "--threads", arg, 2, THREADS_MAX);
+		options->lock_option = "--threads";
+		extra->threads = command_number(state, "--threads", arg, 2, LOCK_THREADS_MAX);
 		request->threads_max = extra->threads;
 	} else if (key == OPTION_ONLY) {
 		request->only = true;
 	} else if (key == OPTION_ROUNDS) {
+		options->lock_option = "--rounds";
 		extra->rounds = command_number(state, "--rounds", arg, 1, 100);
 	} else if (key == OPTION_PREEMPTIONS) {
+		options->lock_option = "--preemptions";
 		extra->preemptions = command_number(state, "--preemptions", arg, 0, 100);
 	} else if (key == OPTION_SPURIOUS) {
 		extra->spurious = command_number(state, "--surprises", arg, 0, 100);
@@ -102,6 +110,27 @@ static bool is_other_file(const char *path)
 	return strcmp(text_of_file(path, 1, NULL) ?: "", "{") != 0;
 }
 
+/* A file, or after "--" the program's arguments. If no file came first, "--" only ends options. */
+static void add_operand(struct argp_state *state, const char *operand)
+{
+	struct check_options *options = state->input;
+	size_t count = 0;
+
+	while (options->files[count])
+		count++;
+	if (count && state->quoted && state->next > state->quoted) {
+		options->arguments = state->argv + state->next - 1;
+		if (state->argc - state->next >= ARGUMENTS_MAX)
+			argp_error(state, "a program may have %d arguments", ARGUMENTS_MAX);
+		state->next = state->argc;
+		return;
+	}
+	if (count == FILES_MAX)
+		argp_error(state, "a program may have %d files", FILES_MAX);
+	options->files[count] = operand;
+	options->file = options->files[0];
+}
+
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct check_options *options = state->input;
@@ -112,6 +141,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case OPTION_MEASURE:
 		options->request.measure = true;
+		options->lock_option = "--measure";
 		return 0;
 	case OPTION_RECORD:
 		options->recording = arg;
@@ -126,6 +156,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case OPTION_NEVER_FREED:
 		options->request.never_freed = true;
+		options->lock_option = "--never-freed";
 		return 0;
 	case OPTION_BACKEND:
 		options->backend = arg;
@@ -135,14 +166,18 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_TIME_LIMIT:
 		options->time_limit = command_number(state, "--time-limit", arg, 1, 86400);
 		return 0;
+	case OPTION_OUTCOMES:
+		options->request.outcomes = true;
+		return 0;
+	case OPTION_EFFORT:
+		options->request.effort = command_number(state, "--effort", arg, 1, 10000);
+		return 0;
 	case 'I':
 	case 'D':
 		add_compiler_arg(state, key, arg);
 		return 0;
 	case ARGP_KEY_ARG:
-		if (options->file)
-			argp_error(state, "it checks one file at a time");
-		options->file = arg;
+		add_operand(state, arg);
 		return 0;
 	case ARGP_KEY_END:
 		if (!options->file)
@@ -173,32 +208,48 @@ static struct report *share_report(const char *path)
 static bool is_sane(const struct report *report)
 {
 	const struct counterexample *result = &report->found;
+	const struct outcomes *outcomes = &report->outcomes;
 	bool sane = report->searches <= SEARCHES_MAX && report->measures.waiting < WAITING_KINDS &&
 		    result->fault < FAULT_COUNT && result->length <= EVENTS_MAX &&
 		    result->schedule.length <= DEVIATIONS_MAX &&
-		    result->last_thread < THREADS_MAX &&
-		    result->schedule.bounds.threads <= THREADS_MAX;
+		    result->last_thread < THREADS_MAX && result->threads <= THREADS_MAX &&
+		    !result->text[TEXT_MAX - 1] && outcomes->count <= OUTCOMES_MAX &&
+		    !outcomes->text[sizeof(outcomes->text) - 1];
 
 	for (uint32_t i = 0; sane && i < result->length; i++)
 		sane = result->events[i].kind < EVENT_KINDS && result->events[i].size <= 8 &&
-		       result->events[i].thread < THREADS_MAX;
+		       result->events[i].object < OBJECT_KINDS;
+	for (uint32_t i = 0; sane && i < outcomes->count; i++)
+		sane = outcomes->list[i].output < sizeof(outcomes->text) &&
+		       outcomes->list[i].fault < FAULT_COUNT &&
+		       outcomes->list[i].schedule.length <= DEVIATIONS_MAX;
 	return sane;
+}
+
+/* A program's search has an answer at any time: what it has covered so far. */
+static bool has_partial_result(const struct report *report, int status)
+{
+	return report->request.program && !report->request.only && status == CHILD_TOO_SLOW &&
+	       (report->coverage.schedules || report->coverage.samples);
 }
 
 static const struct report *explore(const struct check_options *options, const char *program)
 {
 	const char *path = scratch_path("report");
 	struct report *report = share_report(path);
+	const char *argv[ARGUMENTS_MAX + 4] = { program, path, options->file };
 	int status;
 
+	for (size_t i = 0; options->arguments && options->arguments[i]; i++)
+		argv[3 + i] = options->arguments[i];
 	report->request = options->request;
 	clearenv();
 	setenv("TUTEX_BACKEND", options->backend, 1);
-	status = run_limited((const char *const[]){ program, path, NULL }, "/dev/null",
-			     options->time_limit);
+	status = run_limited(argv, "/dev/null", options->time_limit);
 
 	/* Report a minor fault even if the search for a serious one did not finish. */
-	if (is_sane(report) && (report->finished || report->found.fault))
+	if (is_sane(report) &&
+	    (report->finished || report->found.fault || has_partial_result(report, status)))
 		return report;
 	if (*report->problem)
 		verdict_unchecked("unsupported",
@@ -214,40 +265,56 @@ static const struct report *explore(const struct check_options *options, const c
 		"the search did not start, or died: is there more than 1 GiB of static data, or does TMPDIR forbid running programs?");
 }
 
+static void check_options_fit(const struct check_options *options)
+{
+	const struct request *request = &options->request;
+
+	if (request->program && options->lock_option)
+		verdict_unchecked("interface",
+				  text("%s is for a lock, and this is a whole program",
+				       options->lock_option),
+				  NULL);
+	if (request->replay && request->schedule.program != request->program)
+		REFUSE("that schedule does not fit this file, compiler and options");
+}
+
 static int check_main(int argc, char **argv)
 {
 	static const struct argp argp = {
 		.options = option_list,
 		.parser = parse_option,
-		.args_doc = "FILE.c",
-		.doc = "Try a lock under every schedule of a few threads, within bounds.\v"
-		       "FILE.c defines 'struct lock' (zeroed means free), 'void lock(struct lock *)' "
-		       "and 'void unlock(struct lock *)'. $CC compiles it.\n\n"
+		.args_doc = "FILE.c... [-- ARGUMENT...]",
+		.doc = "Search the schedules of a threaded program, or of a lock, for a fault.\v"
+		       "A program has a main(). A lock is one file that defines 'struct lock' "
+		       "(zeroed means free), 'void lock(struct lock *)' and "
+		       "'void unlock(struct lock *)'. $CC compiles either.\n\n"
 		       "Exit status: 0 passed, 1 a fault was found, 2 it could not be checked.",
 	};
 	static struct check_options options = {
 		.backend = "device",
 		.time_limit = 60,
-		.request.threads_max = THREADS_MAX,
+		.request.effort = 1,
 	};
 	const struct report *report;
 	const struct diagnosis *diagnosis;
 	const char *program;
 
 	command_failure = EXIT_UNCHECKED;
-	argp_parse(&argp, argc, argv, 0, NULL, &options);
+	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
 	verdict_prepare(&options);
 	setenv("TMPDIR", scratch_create(), 1); /* for the compiler's own temporary files */
 	program = compile_explorer(&options);
+	check_options_fit(&options);
 	report = explore(&options, program);
-	if (!report->found.fault)
-		return verdict_passed(report);
+	if (!report->found.fault && !(options.request.program && options.request.replay))
+		return verdict_passed(report, NULL);
 
-	symbols_open(program);
+	symbols_open(program, options.files);
 	diagnosis = diagnose(&report->found);
-	if (options.recording)
+	if (options.recording && diagnosis->length)
 		record_counterexample(options.recording, diagnosis);
-	return verdict_fault(diagnosis);
+	return report->found.fault ? verdict_fault(report, diagnosis) :
+				     verdict_passed(report, diagnosis);
 }
 
-DEFINE_COMMAND("check", check_main, "Search a lock's interleavings for a fault")
+DEFINE_COMMAND("check", check_main, "Search a program's or a lock's schedules for a fault")

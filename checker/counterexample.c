@@ -17,6 +17,16 @@ const char *order_name(unsigned int order)
 	return names[order % ARRAY_SIZE(names)];
 }
 
+/* The same thread's next event if @direction is 1, or its previous one if it is -1. */
+static const struct event *neighbour(const struct event *event, int direction)
+{
+	for (long i = event - found->events + direction; i >= 0 && i < found->length;
+	     i += direction)
+		if (found->events[i].thread == event->thread)
+			return &found->events[i];
+	return NULL;
+}
+
 static const char *describe_access(const struct event *event, const char *word)
 {
 	const char *before = name_of_value(event, event->before);
@@ -52,6 +62,117 @@ static const char *describe_access(const struct event *event, const char *word)
 	}
 }
 
+static const char *describe_lock(const struct event *event, const char *word)
+{
+	const char *how = event->object == OBJECT_READ_LOCK  ? " to read" :
+			  event->object == OBJECT_WRITE_LOCK ? " to write" :
+							       "";
+
+	if (event->object == OBJECT_ONCE && event->kind != EVENT_BLOCK)
+		return text("%s the function of %s",
+			    event->kind == EVENT_ACQUIRE ? "starts" : "finishes", word);
+
+	switch (event->kind) {
+	case EVENT_ACQUIRE:
+		return text("locks %s%s", word, how);
+	case EVENT_BUSY:
+		return text("%s %s%s", event->after ? "times out waiting for" : "fails to lock",
+			    word, how);
+	case EVENT_RELEASE:
+		return text("unlocks %s", word);
+	case EVENT_BLOCK:
+		return text("WAITS to lock %s%s", word, how);
+	case EVENT_DESTROY:
+		return text("destroys %s", word);
+	default:
+		return NULL;
+	}
+}
+
+static const char *describe_semaphore(const struct event *event, const char *word)
+{
+	switch (event->kind) {
+	case EVENT_ACQUIRE:
+		return text("takes a unit from %s, leaving %u", word, (uint32_t)event->after);
+	case EVENT_BUSY:
+		return text("%s %s", event->after ? "times out waiting for" : "finds no unit in",
+			    word);
+	case EVENT_RELEASE:
+		return text("adds a unit to %s, making %u", word, (uint32_t)event->after);
+	case EVENT_BLOCK:
+		return text("WAITS for a unit of %s", word);
+	default:
+		return NULL;
+	}
+}
+
+static const char *describe_object(const struct event *event, const char *word)
+{
+	const char *whom = text_of_threads(&event->others);
+
+	if (!event->object || event->kind == EVENT_CRASH)
+		return NULL;
+
+	switch (event->object) {
+	case OBJECT_SEMAPHORE:
+		return describe_semaphore(event, word);
+	case OBJECT_CONDITION:
+		return event->kind == EVENT_SLEEP ? text("waits on %s", word) :
+						    text("signals %s, which wakes %s", word, whom);
+	case OBJECT_BARRIER:
+		return event->kind == EVENT_SLEEP ?
+			       text("waits at %s", word) :
+			       text("is the last to reach %s, and wakes %s", word, whom);
+	case OBJECT_THREAD:
+		return text("WAITS to join %s", thread_name(event->after));
+	default:
+		return describe_lock(event, word);
+	}
+}
+
+/* A program's output as a C string literal. */
+char *quoted(const char *output)
+{
+	char *literal = NULL;
+	size_t size;
+	FILE *out = need_memory(open_memstream(&literal, &size));
+
+	for (const char *c = output; *c; c++) {
+		if (strchr("\n\t\"\\", *c))
+			fputc('\\', out);
+		fputc(*c == '\n' ? 'n' : *c == '\t' ? 't' : *c, out);
+	}
+	fclose(out);
+	return text("\"%s\"", printable(literal, true));
+}
+
+static const char *describe_program(const struct event *event)
+{
+	switch (event->kind) {
+	case EVENT_CREATE:
+		return text("starts %s", thread_name(event->after));
+	case EVENT_JOIN:
+		return text("joins %s", thread_name(event->after));
+	case EVENT_FINISH:
+		return "ends";
+	case EVENT_PRINT:
+		return text("prints %s", quoted(found->text + event->after % TEXT_MAX));
+	case EVENT_EXIT:
+		return "exits; what follows could also happen just before that";
+	default:
+		return NULL;
+	}
+}
+
+/* The last words of a crash or a misuse. */
+static const char *describe_crash(const char *word)
+{
+	char *message = text("%.*s", (int)sizeof(found->message), found->message);
+	const char *mark = found->fault == FAULT_MISUSE ? strchr(message, '@') : NULL;
+
+	return mark ? text("%.*s%s%s", (int)(mark - message), message, word, mark + 1) : message;
+}
+
 static const char *describe_kernel(const struct event *event, const char *word)
 {
 	static const char *const wakeups[] = {
@@ -61,7 +182,7 @@ static const char *describe_kernel(const struct event *event, const char *word)
 		[WAKEUP_TIMEOUT] = "times out",
 		[WAKEUP_TICKET] = "wakes up with that unit",
 	};
-	const char *whom = text_of_threads(event->after);
+	const char *whom = text_of_threads(&event->others);
 
 	switch (event->kind) {
 	case EVENT_RESUME:
@@ -108,11 +229,12 @@ static const char *describe_other(const struct event *event, const char *word)
 	case EVENT_FREE_LOCK:
 		return "is the lock's last user, and frees it";
 	case EVENT_FREE:
-		return text("frees %s", word);
+		return on_a_stack(event->address) ? text("returns, and %s is gone", word) :
+						    text("frees %s", word);
 	case EVENT_SPIN:
 		return "spins";
 	case EVENT_CRASH:
-		return text("%.*s", (int)sizeof(found->message), found->message);
+		return describe_crash(word);
 	default:
 		return "... and so on ...";
 	}
@@ -120,14 +242,16 @@ static const char *describe_other(const struct event *event, const char *word)
 
 static char *describe(const struct event *event)
 {
-	bool whole = event->kind == EVENT_BULK || event->kind == EVENT_FREE;
-	const char *word = name_of_word(event->address, whole ? 0 : event->size ?: 4);
-	const char *action = describe_access(event, word) ?: describe_kernel(event, word);
+	const char *word = name_of_object(event);
+	const char *action = describe_object(event, word)	  ?:
+				     describe_access(event, word) ?:
+				     describe_kernel(event, word) ?:
+								    describe_program(event);
 	bool ordered = event->kind <= EVENT_FENCE && event->kind != EVENT_WEAK_FAILS;
 
 	action = action ?: describe_other(event, word);
 	/* Freed memory has no meaningful value. */
-	if (event + 1 == found->events + found->length &&
+	if (event + 1 == found->events + found->length && event->kind != EVENT_FREE &&
 	    (found->fault == FAULT_USE_AFTER_FREE || found->fault == FAULT_USE_AFTER_RELEASE))
 		return text("%s %s", event->kind == EVENT_READ ? "reads" : "uses", word);
 	if (ordered && orders_matter)
@@ -138,25 +262,15 @@ static char *describe(const struct event *event)
 				text("%s", action);
 }
 
+/* Which of a lock's events are shown. relevance.c decides that for a program. */
+
 static bool is_written(const struct event *read)
 {
-	for (const struct event *event = found->events; event < found->events + found->length;
-	     event++)
-		if ((event->kind == EVENT_WRITE || event->kind == EVENT_UPDATE) &&
-		    event->address < read->address + read->size &&
+	for_each_event(event)
+		if (is_one_of(event, CHANGES) && event->address < read->address + read->size &&
 		    read->address < event->address + event->size)
 			return true;
 	return false;
-}
-
-/* The same thread's next event if @direction is 1, or its previous one if it is -1. */
-static const struct event *neighbour(const struct event *event, int direction)
-{
-	for (long i = event - found->events + direction; i >= 0 && i < found->length;
-	     i += direction)
-		if (found->events[i].thread == event->thread)
-			return &found->events[i];
-	return NULL;
 }
 
 static bool is_relevant(const struct event *event, struct place place)
@@ -165,6 +279,8 @@ static bool is_relevant(const struct event *event, struct place place)
 
 	if (number == found->conflict)
 		return true;
+	if (repeats_earlier(event))
+		return false;
 	/* The crash that follows describes this access. */
 	if (number + 1 < found->length && event[1].kind == EVENT_CRASH && event->size &&
 	    !has_name(event->address))
@@ -198,13 +314,14 @@ static void add_line(struct diagnosis *diagnosis, const struct event *event)
 	if (last && last->event->thread == event->thread && event->kind == EVENT_READ &&
 	    last->place.line == line.place.line && !strcmp(last->text, line.text))
 		return;
-	if (is_relevant(event, line.place))
+	if (found->schedule.program || is_relevant(event, line.place))
 		diagnosis->lines[diagnosis->length++] = line;
 }
 
 const struct diagnosis *diagnose(const struct counterexample *counterexample)
 {
 	static struct diagnosis diagnosis;
+	static bool shown[EVENTS_MAX];
 
 	found = counterexample;
 	orders_matter = found->fault == FAULT_WEAK_ORDER || found->fault == FAULT_DATA_RACE;
@@ -212,9 +329,13 @@ const struct diagnosis *diagnose(const struct counterexample *counterexample)
 		orders_matter |= found->events[i].kind == EVENT_STALE_READ ||
 				 found->events[i].kind == EVENT_OVERWRITTEN;
 
+	if (found->schedule.program)
+		select_events(shown);
 	for (uint32_t i = 0; i < found->length; i++)
-		add_line(&diagnosis, &found->events[i]);
-	diagnosis.schedule = schedule_format(&found->schedule);
+		if (shown[i] || !found->schedule.program)
+			add_line(&diagnosis, &found->events[i]);
+	if (found->fault != FAULT_IMPOSSIBLE)
+		diagnosis.schedule = schedule_format(&found->schedule);
 	explain(&diagnosis);
 	return &diagnosis;
 }

@@ -2,9 +2,14 @@
 /* Addresses and values as the source would write them: "state", "B's node.next", "CONTENDED". */
 #include <dwarf.h>
 #include <inttypes.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <string.h>
 
 #include "check.h"
+
+#define DIMENSIONS_MAX 4
+#define NAMED_THREADS_MAX 6
 
 /* A named piece of memory, and an offset into it. */
 struct part {
@@ -66,6 +71,23 @@ static struct part narrow_to_member(struct part whole, uint64_t size)
 	return best;
 }
 
+/* "[1][2]", for element @number of an @array that may have several dimensions. */
+static char *subscripts(Dwarf_Die *array, uint64_t number)
+{
+	uint64_t lengths[DIMENSIONS_MAX];
+	size_t count = 0;
+	char *inner = "";
+	Dwarf_Die range;
+
+	for (int end = dwarf_child(array, &range); !end && count < DIMENSIONS_MAX;
+	     end = dwarf_siblingof(&range, &range))
+		lengths[count++] = number_of(&range, DW_AT_count) ?:
+					   number_of(&range, DW_AT_upper_bound) + 1;
+	for (; count > 1; number /= lengths[--count] ?: 1)
+		inner = text("[%" PRIu64 "]%s", number % (lengths[count - 1] ?: 1), inner);
+	return text("[%" PRIu64 "]%s", number, inner);
+}
+
 /* The innermost part that holds @size bytes. For a @size of 0, the first that starts there. */
 static struct part narrow(struct part part, uint64_t size)
 {
@@ -73,7 +95,8 @@ static struct part narrow(struct part part, uint64_t size)
 	Dwarf_Die element;
 	uint64_t stride;
 
-	if (!tag || (!size && !part.offset && *part.name && tag != DW_TAG_array_type))
+	if (!tag || (size > sizeof(uint64_t) && fits(&part, size)) ||
+	    (!size && !part.offset && *part.name && tag != DW_TAG_array_type))
 		return part;
 	if (tag == DW_TAG_structure_type || tag == DW_TAG_union_type)
 		return narrow_to_member(part, size);
@@ -83,7 +106,7 @@ static struct part narrow(struct part part, uint64_t size)
 	if (!stride)
 		return part;
 
-	part.name = text("%s[%" PRIu64 "]", part.name, part.offset / stride);
+	part.name = text("%s%s", part.name, subscripts(&part.type, part.offset / stride));
 	part.offset %= stride;
 	part.type = element;
 	return narrow(part, size);
@@ -94,9 +117,9 @@ static bool within(const struct region *region, uint64_t address)
 	return address - region->start < region->size;
 }
 
-static bool on_a_stack(uint64_t address)
+bool on_a_stack(uint64_t address)
 {
-	for (unsigned int i = 0; i < THREADS_MAX; i++)
+	for (unsigned int i = 0; i < found->threads; i++)
 		if (within(&found->stacks[i], address))
 			return true;
 	return false;
@@ -115,7 +138,24 @@ static bool find_variable(uint64_t address, bool thread_local, struct part *part
 
 static struct part whole_at(uint64_t address);
 
-/* A local variable is named after the type of the first stored pointer to it. */
+static bool find_local(uint64_t address, struct part *part)
+{
+	Dwarf_Die variable;
+
+	for (int i = 0; i < STACK_FRAMES_MAX; i++) {
+		const struct stack_frame *frame = &found->stack_frames[i];
+
+		if (!within(&frame->region, address) ||
+		    !symbols_local(frame, address, &variable, &part->offset))
+			continue;
+		part->name = text("%s", dwarf_diename(&variable) ?: "local");
+		part->typed = symbols_type(&variable, &part->type);
+		return true;
+	}
+	return false;
+}
+
+/* Failing that, a local variable is named after the type of the first stored pointer to it. */
 static struct part local_at(unsigned int thread, uint64_t address)
 {
 	const struct region *stack = &found->stacks[thread];
@@ -131,11 +171,11 @@ static struct part local_at(unsigned int thread, uint64_t address)
 		if (!pointer.typed || dwarf_tag(&pointer.type) != DW_TAG_pointer_type ||
 		    !symbols_type(&pointer.type, &part.type) || part.offset >= size_of(&part.type))
 			continue;
-		part.name = text("%c's %s", thread_name(thread),
+		part.name = text("%s's %s", thread_name(thread),
 				 dwarf_diename(&part.type) ?: "local");
 		return part;
 	}
-	return (struct part){ .name = text("%c's stack[-%" PRIu64 "]", thread_name(thread),
+	return (struct part){ .name = text("%s's stack[-%" PRIu64 "]", thread_name(thread),
 					   stack->start + stack->size - address) };
 }
 
@@ -144,14 +184,18 @@ static struct part whole_at(uint64_t address)
 {
 	struct part part = { 0 };
 
-	for (unsigned int i = 0; i < THREADS_MAX; i++) {
+	for (unsigned int i = 0; i < found->threads; i++) {
 		const struct region *locals = &found->locals[i];
 
-		if (within(&found->stacks[i], address))
+		if (within(&found->stacks[i], address) && !find_local(address, &part))
 			return local_at(i, address);
+		if (within(&found->stacks[i], address)) {
+			part.name = text("%s's %s", thread_name(i), part.name);
+			return part;
+		}
 		if (within(locals, address) &&
 		    find_variable(address - locals->start, true, &part)) {
-			part.name = text("%c's %s", thread_name(i), part.name);
+			part.name = text("%s's %s", thread_name(i), part.name);
 			return part;
 		}
 	}
@@ -199,6 +243,23 @@ char *name_of_word(uint64_t address, unsigned int size)
 	return name_of_part(narrow(part, size));
 }
 
+/* What @event uses: a word, a whole block, or one of POSIX's objects. */
+char *name_of_object(const struct event *event)
+{
+	static const unsigned int sizes[OBJECT_KINDS] = {
+		[OBJECT_MUTEX] = sizeof(pthread_mutex_t),
+		[OBJECT_READ_LOCK] = sizeof(pthread_rwlock_t),
+		[OBJECT_WRITE_LOCK] = sizeof(pthread_rwlock_t),
+		[OBJECT_SEMAPHORE] = sizeof(sem_t),
+		[OBJECT_CONDITION] = sizeof(pthread_cond_t),
+		[OBJECT_BARRIER] = sizeof(pthread_barrier_t),
+	};
+
+	if (is_one_of(event, KIND(BULK) | KIND(FREE)))
+		return name_of_word(event->address, 0);
+	return name_of_word(event->address, sizes[event->object] ?: event->size ?: 4);
+}
+
 static const char *enumerator(Dwarf_Die *type, uint64_t value)
 {
 	Dwarf_Die each;
@@ -209,12 +270,24 @@ static const char *enumerator(Dwarf_Die *type, uint64_t value)
 	return NULL;
 }
 
+static char *text_of_float(uint64_t bits, unsigned int size)
+{
+	union {
+		uint64_t bits;
+		double wide;
+		float narrow;
+	} number = { bits };
+
+	return text("%g", size == sizeof(float) ? number.narrow : number.wide);
+}
+
 /* Format @value by the type of the word that @event accesses. */
 char *name_of_value(const struct event *event, uint64_t value)
 {
 	unsigned int spare = 64 - 8 * (event->size ?: 8);
 	struct part part = whole_at(event->address);
 	int64_t extended = (int64_t)(value << spare) >> spare;
+	uint64_t encoding;
 	int tag;
 
 	value = value << spare >> spare;
@@ -228,22 +301,51 @@ char *name_of_value(const struct event *event, uint64_t value)
 		return value ? "a wild pointer" : "NULL";
 	if (tag == DW_TAG_enumeration_type && enumerator(&part.type, value))
 		return text("%s", enumerator(&part.type, value));
-	if (tag == DW_TAG_base_type && extended < 0 &&
-	    number_of(&part.type, DW_AT_encoding) == DW_ATE_signed)
+	encoding = tag == DW_TAG_base_type ? number_of(&part.type, DW_AT_encoding) : 0;
+	if (encoding == DW_ATE_float)
+		return text_of_float(value, event->size);
+	if (encoding == DW_ATE_signed && extended < 0)
 		return text("%" PRId64, extended);
-	return value < 256 ? text("%" PRIu64, value) : text("%#" PRIx64, value);
+	/* A lock's large numbers are usually bit fields. */
+	return value < (found->schedule.program ? 1U << 30 : 256) ? text("%" PRIu64, value) :
+								    text("%#" PRIx64, value);
+}
+
+/* A lock's threads are A, B, ... A program's have their function's name, and a number from 0. */
+const char *thread_name(unsigned int thread)
+{
+	unsigned int before = 0, all = 0;
+	const char *function;
+
+	if (!found->schedule.program)
+		return text("%c", 'A' + thread);
+	if (!thread || thread >= found->threads)
+		return thread ? "another thread" : "main";
+
+	for (unsigned int i = 1; i < found->threads; i++) {
+		bool same = found->start_functions[i] == found->start_functions[thread];
+
+		before += same && i < thread;
+		all += same;
+	}
+	function = symbols_function(found->start_functions[thread]) ?: "thread";
+	return all > 1 ? text("%s#%u", function, before) : function;
 }
 
 /* "A", "A and B", "A, B and C" */
-char *text_of_threads(unsigned int set)
+char *text_of_threads(const struct thread_set *set)
 {
+	unsigned int count = 0, listed_count = 0;
 	char *names = "";
 
-	for (unsigned int thread = 0; thread < THREADS_MAX; thread++) {
-		const char *joint = set >> (thread + 1) ? ", " : " and ";
+	for_each_member(thread, set)
+		count++;
+	for_each_member(thread, set) {
+		const char *joint = ++listed_count == count ? " and " : ", ";
 
-		if (set >> thread & 1)
-			names = text("%s%s%c", names, *names ? joint : "", thread_name(thread));
+		if (listed_count == NAMED_THREADS_MAX && count > NAMED_THREADS_MAX)
+			return text("%s and %u others", names, count - listed_count + 1);
+		names = text("%s%s%s", names, *names ? joint : "", thread_name(thread));
 	}
 	return *names ? names : "nobody";
 }

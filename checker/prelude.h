@@ -3,6 +3,9 @@
 #ifndef CHECK_PRELUDE_H
 #define CHECK_PRELUDE_H
 
+/* So that a file can use what follows only when it is being checked. */
+#define TUTEX_CHECK 1
+
 struct lock;
 
 /* Which thread is this? They count from 0. */
@@ -12,6 +15,27 @@ int check_thread(void);
 _Bool check_try_lock(struct lock *lock);
 void check_read_lock(struct lock *lock);
 void check_read_unlock(struct lock *lock);
+
+/* The search tries each result from 0 to @count - 1. @count is at most 32. */
+int check_choose(int count);
+
+struct __check_goal {
+	const char *text;
+	int line;
+	_Bool reached;
+};
+
+/* Asserts that in some schedule, a thread gets here with @condition true. */
+#define check_possible(condition)                                                                 \
+	do {                                                                                      \
+		static struct __check_goal __check_goal                                           \
+			__attribute__((section("check_goals"), used, aligned(8))) = { #condition, \
+										      __LINE__ }; \
+		if (condition)                                                                    \
+			__check_reach(&__check_goal);                                             \
+	} while (0)
+
+void __check_reach(struct __check_goal *goal);
 
 /* ThreadSanitizer calls these seq_cst, but they promise more: a full barrier on each side. */
 #define __check_fenced(call)                       \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* A counterexample as a recording. A step takes one microsecond, and the only lock has index 0. */
+/* A counterexample as a recording. A step takes one microsecond. */
 #include <inttypes.h>
 #include <sys/param.h>
 
@@ -12,13 +12,14 @@
 
 struct lane {
 	struct recording_lane id;
-	bool waiting;
+	bool waiting, asleep;
 	size_t arrow; /* the id of the wake that it has yet to resume from, or 0 */
+	size_t lock; /* that its current step uses */
 	size_t key; /* that it sleeps on */
 };
 
 static struct lane lanes[THREADS_MAX];
-static json_t *keys, *sources, *fields;
+static json_t *keys, *locks, *sources, *fields;
 static size_t step;
 
 /* The metadata comes first in the file, but is complete only after the last event. */
@@ -30,10 +31,42 @@ static ARRAY(struct recording_event) events;
 						      .lane = &(who)->id, \
 						      __VA_ARGS__ })
 
+/* The index of @item in @array, which gets it if it is new. */
+static size_t index_of(json_t *array, json_t *item)
+{
+	size_t index = 0;
+
+	while (index < json_array_size(array) && !json_equal(json_array_get(array, index), item))
+		index++;
+	if (index == json_array_size(array))
+		json_array_append(array, item);
+	json_decref(item);
+	return index;
+}
+
+static size_t lock_at(uint64_t address, const char *name)
+{
+	return index_of(locks,
+			json_pack("{s:o, s:s, s:i, s:s}", "name", command_json_text(name), "kind",
+				  "word", "pid", PID, "address", text("0x%" PRIx64, address)));
+}
+
+/* In a program, each object that is locked or waited for counts as a lock. */
+static size_t lock_of(const struct event *event)
+{
+	if (!found->schedule.program)
+		return lock_at(found->lock.start, "lock");
+	if (event->address && (event->object || is_one_of(event, KIND(SLEEP) | KIND(AWAIT_UNIT))))
+		return lock_at(event->address, name_of_object(event));
+	return NO_INDEX;
+}
+
 static void begin_wait(struct lane *lane)
 {
+	if (lane->lock == NO_INDEX)
+		return;
 	if (!lane->waiting)
-		ADD(MARK_WAIT, lane, .index = 0);
+		ADD(MARK_WAIT, lane, .index = lane->lock);
 	lane->waiting = true;
 }
 
@@ -44,25 +77,18 @@ static void end_wait(struct lane *lane, const char *result)
 	lane->waiting = false;
 }
 
-static size_t key_of(uint64_t address, const char *table)
+static size_t key_of(uint64_t address, const char *table, size_t lock)
 {
-	json_t *key = json_pack("{s:o, s:s, s:i, s:s, s:s, s:i, s:i}", "name",
-				command_json_text(name_of_word(address, sizeof(uint32_t))), "table",
-				table, "slot", 0, "space", "0x1", "offset",
-				text("0x%" PRIx64, address), "priority", 0, "lock", 0);
-	size_t index = 0;
-
-	while (index < json_array_size(keys) && !json_equal(json_array_get(keys, index), key))
-		index++;
-	if (index == json_array_size(keys))
-		json_array_append(keys, key);
-	json_decref(key);
-	return index;
+	return index_of(keys,
+			json_pack("{s:o, s:s, s:i, s:s, s:s, s:i, s:i}", "name",
+				  command_json_text(name_of_word(address, sizeof(uint32_t))),
+				  "table", table, "slot", 0, "space", "0x1", "offset",
+				  text("0x%" PRIx64, address), "priority", 0, "lock", (int)lock));
 }
 
 static void enqueue(struct lane *lane, struct lane *waiter, uint64_t address, const char *table)
 {
-	waiter->key = key_of(address, table);
+	waiter->key = key_of(address, table, waiter->lock);
 	ADD(MARK_ENQUEUE, lane, .other = &waiter->id, .index = waiter->key);
 }
 
@@ -74,7 +100,8 @@ static void dequeue(struct lane *lane, struct lane *waiter, const char *why)
 static void record_sleep(struct lane *lane, const struct event *event)
 {
 	begin_wait(lane);
-	ADD(MARK_SLEEP, lane, .index = 0);
+	lane->asleep = true;
+	ADD(MARK_SLEEP, lane, .index = lane->lock);
 	enqueue(lane, lane, event->address, event->kind == EVENT_SLEEP ? "futex" : "sema");
 }
 
@@ -82,12 +109,18 @@ static void record_resume(struct lane *lane, const struct event *event)
 {
 	const char *result = event->after == WAKEUP_SIGNAL ? "signal" : "woken";
 
+	/* A program's steps are a selection, so the sleep may be missing. */
+	if (!lane->asleep)
+		return;
+	lane->asleep = false;
 	if (!lane->arrow)
 		dequeue(lane, lane, "left");
 	ADD(MARK_SLEEP_END, lane, .word = event->after == WAKEUP_TIMEOUT ? "timeout" : result);
 	if (lane->arrow)
 		ADD(MARK_WOKEN, lane, .number = lane->arrow);
 	lane->arrow = 0;
+	if (found->schedule.program)
+		end_wait(lane, "acquired");
 }
 
 static void record_wake(struct lane *lane, const struct event *event, struct lane *woken)
@@ -108,6 +141,7 @@ static void record_effects(struct lane *lane, const struct event *event)
 {
 	switch (event->kind) {
 	case EVENT_SPIN:
+	case EVENT_BLOCK:
 		begin_wait(lane);
 		break;
 	case EVENT_SLEEP:
@@ -120,13 +154,21 @@ static void record_effects(struct lane *lane, const struct event *event)
 	case EVENT_WAKE:
 	case EVENT_HAND_UNIT:
 	case EVENT_REQUEUE:
-		for (unsigned int thread = 0; thread < THREADS_MAX; thread++)
-			if (event->after >> thread & 1)
+		for_each_member(thread, &event->others)
+			if (lanes[thread].asleep)
 				record_wake(lane, event, &lanes[thread]);
 		break;
 	case EVENT_ENTER:
 		end_wait(lane, "acquired");
-		ADD(MARK_HOLD, lane, .other = &lane->id, .read = event->after == ROLE_READ);
+		ADD(MARK_HOLD, lane, .index = lane->lock, .other = &lane->id,
+		    .read = event->after == ROLE_READ);
+		break;
+	case EVENT_ACQUIRE:
+	case EVENT_RELEASE:
+		if (found->schedule.program && is_on_lock(event))
+			ADD(event->kind == EVENT_ACQUIRE ? MARK_HOLD : MARK_HOLD_END, lane,
+			    .index = lane->lock, .other = &lane->id,
+			    .read = event->object == OBJECT_READ_LOCK);
 		break;
 	case EVENT_UNLOCK:
 		ADD(MARK_HOLD_END, lane, .other = &lane->id);
@@ -200,21 +242,21 @@ static void record_step(const struct step_line *line, bool last)
 		json_object_update_new(more,
 				       json_pack("{s:o, s:i}", "file", add_source(line->place.file),
 						 "line", line->place.line));
-	ADD(MARK_STEP, lane, .more = more);
+	if (!lane->asleep)
+		lane->lock = lock_of(event);
+	ADD(MARK_STEP, lane, .index = lane->lock, .more = more);
 	record_effects(lane, event);
 }
 
 static json_t *metadata_of(const struct diagnosis *diagnosis)
 {
-	json_t *lock = json_pack("{s:s, s:s, s:i, s:s}", "name", "lock", "kind", "word", "pid", PID,
-				 "address", text("0x%" PRIx64, found->lock.start));
 	json_t *verdict = json_pack("{s:s, s:o}", "fault", diagnosis->fault, "text",
 				    command_json_text(diagnosis->explanation));
 
-	return json_pack("{s:i, s:s, s:s, s:i, s:[o], s:{s:o}, s:o, s:o, s:o}", "format",
+	return json_pack("{s:i, s:s, s:s, s:i, s:o, s:{s:o}, s:o, s:o, s:o}", "format",
 			 RECORDING_FORMAT, "source", "check", "clock", "steps", "duration",
-			 (int)step, "locks", lock, "kinds", "word", fields, "keys", keys, "verdict",
-			 verdict, "sources", sources);
+			 (int)step, "locks", locks, "kinds", "word", fields, "keys", keys,
+			 "verdict", verdict, "sources", sources);
 }
 
 void record_counterexample(const char *path, const struct diagnosis *diagnosis)
@@ -225,6 +267,7 @@ void record_counterexample(const char *path, const struct diagnosis *diagnosis)
 	if (!file)
 		command_fail("cannot write %s: %m", path);
 	keys = json_array();
+	locks = json_array();
 	sources = json_object();
 	fields = json_array();
 	for (unsigned int i = 0; i < THREADS_MAX; i++)
@@ -234,8 +277,8 @@ void record_counterexample(const char *path, const struct diagnosis *diagnosis)
 
 	recording = recording_begin(file, metadata_of(diagnosis));
 	recording_name_process(&recording, &lanes[0].id, "tutex check");
-	for (unsigned int i = 0; i < found->schedule.bounds.threads; i++)
-		recording_name_lane(&recording, &lanes[i].id, text("%c", thread_name(i)), false);
+	for (unsigned int i = 0; i < found->threads; i++)
+		recording_name_lane(&recording, &lanes[i].id, thread_name(i), false);
 	for (size_t i = 0; i < events.count; i++)
 		recording_add(&recording, &events.at[i]);
 	recording_end(&recording);

@@ -16,7 +16,8 @@ struct check_subject {
 	unsigned int threads_max;
 };
 
-extern const struct check_subject __check_subject;
+/* A whole program has none. */
+extern const struct check_subject __check_subject __attribute__((weak));
 
 /* tutex check puts this header after the file, with this defined. */
 #ifdef CHECK_DEFINE_SUBJECT

@@ -6,16 +6,41 @@
 #include "check.h"
 
 static struct symtab *symtab;
+static size_t file_count;
 
 static Dwarf_Die *next_unit(Dwarf_Die *unit)
 {
 	return symtab_next_unit(symtab, unit);
 }
 
-void symbols_open(const char *program)
+void symbols_open(const char *program, const char *const files[])
 {
+	while (files[file_count])
+		file_count++;
 	symtab = symtab_new();
 	symtab_add(symtab, program, 0);
+}
+
+/* The files under test are linked first. */
+static bool is_under_test(const Dwarf_Die *unit)
+{
+	Dwarf_Die *each = NULL;
+
+	for (size_t i = 0; i < file_count; i++) {
+		each = next_unit(each);
+		if (each == unit)
+			return true;
+	}
+	return false;
+}
+
+const char *symbols_function(uint64_t address)
+{
+	char *name = symtab_name(symtab, address);
+
+	if (name)
+		*strchrnul(name, '+') = '\0';
+	return name;
 }
 
 static struct place place_of(struct source_line source)
@@ -23,22 +48,27 @@ static struct place place_of(struct source_line source)
 	struct place place = { .file = source.file, .line = source.number };
 	Dwarf_Attribute folder;
 
-	/* The file under test is linked first. */
-	place.library = source.unit != next_unit(NULL) ||
-			strstr(place.file, "/tutex/check/include/");
+	place.library = !is_under_test(source.unit) || strstr(place.file, "/tutex/check/include/");
 	if (*place.file != '/' && dwarf_attr(source.unit, DW_AT_comp_dir, &folder))
 		place.file = text("%s/%s", dwarf_formstring(&folder), place.file);
 	return place;
 }
 
-/* The innermost call that has a line. */
+/* The innermost call that has a line. In a program, libtutex's own lines do not count. */
 struct place symbols_place(const uint64_t frames[FRAMES_MAX])
 {
 	for (int i = 0; i < FRAMES_MAX && frames[i]; i++) {
 		struct source_line source = symtab_line(symtab, frames[i] - 1);
+		struct place place;
 
-		if (source.file && source.number)
-			return place_of(source);
+		if (!source.file || !source.number)
+			continue;
+		place = place_of(source);
+		if (!found->schedule.program)
+			return place;
+		place.function = symbols_function(frames[i] - 1);
+		if (!place.library)
+			return place;
 	}
 	return (struct place){ 0 };
 }
@@ -108,6 +138,66 @@ bool symbols_variable(uint64_t address, bool thread_local, Dwarf_Die *variable, 
 	return query.matches;
 }
 
+/* Is @die a local variable that holds the byte at the query's offset from the frame base? */
+static bool holds_offset(Dwarf_Die *die, struct query *query)
+{
+	Dwarf_Attribute location;
+	Dwarf_Word size;
+	Dwarf_Die type;
+	size_t length;
+	Dwarf_Op *ops;
+
+	if (!dwarf_attr(die, DW_AT_location, &location) ||
+	    dwarf_getlocation(&location, &ops, &length) || length != 1 ||
+	    ops[0].atom != DW_OP_fbreg || !symbols_type(die, &type) ||
+	    dwarf_aggregate_size(&type, &size) || query->number - ops[0].number >= size)
+		return false;
+
+	if (!query->matches)
+		query->offset = query->number - ops[0].number;
+	return true;
+}
+
+/* The frame base is the frame pointer, or on x86-64 the address above the return address. */
+static bool find_frame_base(Dwarf_Die *function, uint64_t frame_pointer, uint64_t *base)
+{
+	Dwarf_Attribute attribute;
+	size_t length;
+	Dwarf_Op *ops;
+
+	if (!dwarf_attr(function, DW_AT_frame_base, &attribute) ||
+	    dwarf_getlocation(&attribute, &ops, &length) || length != 1)
+		return false;
+	*base = frame_pointer;
+#ifdef __x86_64__
+	if (ops[0].atom == DW_OP_call_frame_cfa)
+		*base += 2 * sizeof(void *);
+	return true;
+#else
+	return ops[0].atom != DW_OP_call_frame_cfa;
+#endif
+}
+
+bool symbols_local(const struct stack_frame *frame, uint64_t address, Dwarf_Die *variable,
+		   uint64_t *offset)
+{
+	Dwarf_Die *unit = symtab_line(symtab, frame->code).unit, function;
+	struct query query = { 0 };
+	uint64_t base;
+
+	for (int end = !unit || dwarf_child(unit, &function); !end;
+	     end = dwarf_siblingof(&function, &function)) {
+		if (dwarf_haspc(&function, frame->code) != 1 ||
+		    !find_frame_base(&function, frame->frame_pointer, &base))
+			continue;
+		query.number = address - base;
+		search_under(&function, holds_offset, &query);
+	}
+	*variable = query.first;
+	*offset = query.offset;
+	return query.matches;
+}
+
 /* Is @die a pointer to a structure of the size that @query asks for? */
 static bool points_at_size(Dwarf_Die *die, struct query *query)
 {
@@ -116,6 +206,7 @@ static bool points_at_size(Dwarf_Die *die, struct query *query)
 	return dwarf_tag(die) == DW_TAG_pointer_type && symbols_type(die, &target) &&
 	       dwarf_tag(&target) == DW_TAG_structure_type &&
 	       (uint64_t)dwarf_bytesize(&target) == query->number &&
+	       !starts_with(dwarf_diename(&target) ?: "", "_") &&
 	       strcmp(dwarf_diename(&target) ?: "", "lock") != 0 &&
 	       strcmp(dwarf_diename(&target) ?: "", "timespec") != 0 &&
 	       !(query->matches && symbols_type(&query->first, &known) &&

@@ -5,7 +5,7 @@
 
 #include "check.h"
 
-#define WIDTH 80
+#define INDENTS_MAX 8
 
 static const struct check_options *options;
 
@@ -46,7 +46,7 @@ void verdict_unchecked(const char *reason, const char *message, const char *deta
 	exit(EXIT_UNCHECKED);
 }
 
-/* A pass */
+/* A lock's pass. coverage.c describes a program's. */
 
 static bool covers(const struct bounds *big, const struct bounds *small)
 {
@@ -94,7 +94,7 @@ static void print_measures(const struct measures *measures)
 	       measures->overtakes < OVERTAKES_MAX ? "" : ", with no end in sight");
 }
 
-static void print_json_pass(const struct report *report)
+static json_t *json_lock_pass(const struct report *report)
 {
 	json_t *searches = json_array(), *fields = json_pack("{s:o}", "explored", searches);
 
@@ -112,20 +112,11 @@ static void print_json_pass(const struct report *report)
 	}
 	if (options->request.measure)
 		json_object_set_new(fields, "measures", json_measures(&report->measures));
-	print_json("pass", fields);
+	return fields;
 }
 
-int verdict_passed(const struct report *report)
+static void print_lock_pass(const struct report *report)
 {
-	if (options->json) {
-		print_json_pass(report);
-		return EXIT_PASSED;
-	}
-	if (options->request.replay) {
-		printf("PASS %s: no fault on that one schedule\n", options->file);
-		return EXIT_PASSED;
-	}
-
 	printf("PASS %s: no fault in any schedule within these bounds\n\n", options->file);
 	puts("  threads  rounds  preemptions  spurious events  stale reads     states");
 	for (uint32_t i = 0; i < report->searches; i++) {
@@ -139,14 +130,16 @@ int verdict_passed(const struct report *report)
 	}
 	if (options->request.measure)
 		print_measures(&report->measures);
-	return EXIT_PASSED;
 }
 
-/* A fault */
+/* The steps of one schedule */
 
 static const char *label(struct place place)
 {
-	return place.file ? text("%s:%d", basename(place.file), place.line) : "";
+	if (!place.file)
+		return "";
+	return text("%s:%d%s", basename(place.file), place.line,
+		    place.function ? text(" %s()", place.function) : "");
 }
 
 /* The source line, without indentation. NULL if its file is not installed. */
@@ -199,7 +192,22 @@ static void print_sources(FILE *out, const struct diagnosis *diagnosis, int widt
 	}
 }
 
-static void print_diagnosis(FILE *out, const struct diagnosis *diagnosis)
+/* Indent each thread differently, so that context switches are easy to see. */
+static int indent_of(const struct diagnosis *diagnosis, unsigned int thread)
+{
+	struct thread_set shown = { 0 };
+	int before = 0;
+
+	if (!found->schedule.program)
+		return 4 * (int)thread;
+	for (size_t i = 0; i < diagnosis->length; i++)
+		set_add(&shown, diagnosis->lines[i].event->thread);
+	for_each_member(each, &shown)
+		before += each < thread;
+	return 2 * (before % INDENTS_MAX);
+}
+
+static void print_steps(FILE *out, const struct diagnosis *diagnosis)
 {
 	int width = 0;
 
@@ -207,26 +215,34 @@ static void print_diagnosis(FILE *out, const struct diagnosis *diagnosis)
 		if ((int)strlen(label(diagnosis->lines[i].place)) > width)
 			width = (int)strlen(label(diagnosis->lines[i].place));
 
-	fprintf(out, "FAULT %s: %s\n\n", options->file, diagnosis->title);
 	for (size_t i = 0; i < diagnosis->length; i++) {
 		const struct step_line *line = &diagnosis->lines[i];
 
-		/* Indent each thread differently, so that context switches are easy to see. */
-		fprintf(out, "%4zu  %-*s  %*s", i + 1, width, label(line->place),
-			4 * line->event->thread, "");
+		fprintf(out, "%s%4zu  %-*s  %*s", i ? "" : "\n", i + 1, width, label(line->place),
+			indent_of(diagnosis, line->event->thread), "");
 		if (line->event->kind != EVENT_GAP)
-			fprintf(out, "%c ", thread_name(line->event->thread));
+			fprintf(out, "%s ", thread_name(line->event->thread));
 		fprintf(out, "%s\n", line->text);
 	}
-	fprintf(out, "\n%s\n", text_wrap(diagnosis->explanation, WIDTH, 0));
+	if (*diagnosis->explanation)
+		fprintf(out, "\n%s\n", text_wrap(diagnosis->explanation, WIDTH, 0));
 	print_sources(out, diagnosis, width);
-	fprintf(out, "\nTo run this schedule again, add: --replay %s\n", diagnosis->schedule);
+}
+
+static void print_fault(FILE *out, const struct report *report, const struct diagnosis *diagnosis)
+{
+	fprintf(out, "FAULT %s: %s\n", options->file, diagnosis->title);
+	print_steps(out, diagnosis);
+	if (diagnosis->schedule)
+		fprintf(out, "\nTo run this schedule again, add: --replay %s\n",
+			diagnosis->schedule);
+	print_outcomes(out, report);
 }
 
 static json_t *json_line(const struct step_line *line)
 {
-	json_t *json = json_pack("{s:s, s:o}", "thread",
-				 text("%c", thread_name(line->event->thread)), "text",
+	json_t *json = json_pack("{s:o, s:o}", "thread",
+				 command_json_text(thread_name(line->event->thread)), "text",
 				 command_json_text(line->text));
 
 	if (line->place.file)
@@ -238,28 +254,58 @@ static json_t *json_line(const struct step_line *line)
 	return json;
 }
 
-int verdict_fault(const struct diagnosis *diagnosis)
+static json_t *json_steps(const struct diagnosis *diagnosis)
+{
+	json_t *lines = json_array();
+
+	for (size_t i = 0; i < diagnosis->length; i++)
+		json_array_append_new(lines, json_line(&diagnosis->lines[i]));
+	return lines;
+}
+
+/* @replayed has the steps of a program's --replay, and is otherwise NULL. */
+int verdict_passed(const struct report *report, const struct diagnosis *replayed)
+{
+	if (options->json && replayed) {
+		print_json("pass", json_pack("{s:o}", "story", json_steps(replayed)));
+	} else if (options->json) {
+		print_json("pass", options->request.program ? json_coverage(report) :
+							      json_lock_pass(report));
+	} else if (options->request.replay) {
+		printf("PASS %s: no fault on that one schedule\n", options->file);
+		if (replayed)
+			print_steps(stdout, replayed);
+	} else if (options->request.program) {
+		print_coverage(report, options->file);
+		print_outcomes(stdout, report);
+	} else {
+		print_lock_pass(report);
+	}
+	return EXIT_PASSED;
+}
+
+int verdict_fault(const struct report *report, const struct diagnosis *diagnosis)
 {
 	char *printed = NULL;
-	json_t *lines;
+	json_t *fields;
 	size_t size;
 	FILE *out;
 
 	if (!options->json) {
-		print_diagnosis(stdout, diagnosis);
+		print_fault(stdout, report, diagnosis);
 		return EXIT_FAULT;
 	}
 
 	out = need_memory(open_memstream(&printed, &size));
-	print_diagnosis(out, diagnosis);
+	print_fault(out, report, diagnosis);
 	fclose(out);
-	lines = json_array();
-	for (size_t i = 0; i < diagnosis->length; i++)
-		json_array_append_new(lines, json_line(&diagnosis->lines[i]));
-	print_json("fault",
-		   json_pack("{s:s, s:s, s:o, s:o, s:s, s:o}", "fault", diagnosis->fault, "message",
-			     diagnosis->title, "explanation",
-			     command_json_text(diagnosis->explanation), "story", lines, "schedule",
-			     diagnosis->schedule, "text", json_or_null(printed)));
+	fields = json_pack("{s:s, s:s, s:o, s:o, s:o, s:o}", "fault", diagnosis->fault, "message",
+			   diagnosis->title, "explanation",
+			   command_json_text(diagnosis->explanation), "story",
+			   json_steps(diagnosis), "schedule", json_or_null(diagnosis->schedule),
+			   "text", json_or_null(printed));
+	if (report->outcomes.count)
+		json_object_update_new(fields, json_coverage(report));
+	print_json("fault", fields);
 	return EXIT_FAULT;
 }

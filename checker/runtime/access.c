@@ -3,7 +3,13 @@
 #include "runtime.h"
 
 #define BULK_MAX 16384
+#define WATCHED_MAX 64
 #define PRIVATE_ACCESS_WORK 8
+#define PLAIN_ACCESS_WORK 16
+
+/* Of each so many plain accesses in a program, the last few are steps. */
+#define PLAIN_PERIOD 8192
+#define PLAIN_STEPS 32
 
 /* The code makes a plain or volatile access itself, after it has called us. */
 static struct {
@@ -20,6 +26,16 @@ void access_reset(void)
 	pending.address = NULL;
 }
 
+static void note_change(void *address, size_t size, uint64_t before, uint64_t after)
+{
+	if (!run.exact_spins) {
+		loops_note_write(address, size);
+	} else if (!within(&stacks[self->id], address)) {
+		run.memory += mix((uintptr_t)address, after) - mix((uintptr_t)address, before);
+		self->changed_at = run.steps;
+	}
+}
+
 static void written(void *address, size_t size, uint64_t before, struct event *event)
 {
 	event->before = before;
@@ -27,7 +43,7 @@ static void written(void *address, size_t size, uint64_t before, struct event *e
 	if (order_choose_overwritten(address, size, event))
 		poke(address, size, before);
 	else if (event->after != before)
-		loops_note_write(address, size);
+		note_change(address, size, before, event->after);
 	if (within(&stacks[self->id], (void *)event->after))
 		self->stack_escaped = true;
 	if (within(&locals[self->id], (void *)event->after))
@@ -48,7 +64,7 @@ static void track_stack(struct thread *thread, const char *address)
 		thread->stack_tracked = address;
 }
 
-void check_address(const void *address, size_t size)
+static void check_lock_bounds(const void *address, size_t size)
 {
 	const char *lock = (const char *)__check_subject.lock, *end = lock + __check_subject.size;
 
@@ -57,28 +73,56 @@ void check_address(const void *address, size_t size)
 		crash("reaches outside struct lock, perhaps past an array that is too short");
 	if (run.lock_freed && overlap(address, size, lock, __check_subject.size))
 		fail(FAULT_USE_AFTER_RELEASE, NO_EVENT);
-	heap_check(address);
+}
 
-	for_each_thread(thread) {
-		if (!within(&stacks[thread->id], address))
-			continue;
-		if (thread != self && (thread->status == FINISHED || thread->phase == INSIDE ||
-				       (const char *)address < thread->stack_floor)) {
-			fail(FAULT_USE_AFTER_FREE, NO_EVENT);
-			/* Our own frames may be there by now. */
-			end_execution();
-		}
-		track_stack(thread, address);
+/* After exit(), main()'s variables last until the process is gone. */
+static bool is_dead_stack(const struct thread *owner, const char *address)
+{
+	return owner != self && ((owner->status == FINISHED && !owner->exited) ||
+				 owner->phase == INSIDE || address < owner->stack_floor);
+}
+
+void check_address(const void *address, size_t size)
+{
+	struct thread *owner = stack_owner(address);
+
+	if (!run.program)
+		check_lock_bounds(address, size);
+	heap_check(address);
+	if (!owner)
+		return;
+
+	if (is_dead_stack(owner, address)) {
+		fail(FAULT_USE_AFTER_FREE, NO_EVENT);
+		/* Our own frames may be there by now. */
+		cut_execution();
 	}
+	track_stack(owner, address);
 }
 
 /* This thread's stack frames below @top have returned. */
 void forget_stack_under(const char *top)
 {
+	int conflict;
+
 	if (self->stack_tracked >= top)
 		return;
-	order_forget(self->stack_tracked, top);
-	undo_log_forget(self->stack_tracked, top);
+	if (run.program)
+		work += (top - self->stack_tracked) / 8;
+
+	for (const char *at = word_start(self->stack_tracked); at < top; at += 8) {
+		struct word *word = shadow_find(at);
+
+		if (!word)
+			continue;
+		/* In a program, a plain access is not a step, so no schedule might put it later. */
+		if (run.program && order_is_in_use(word, false, &conflict)) {
+			trace(EVENT_FREE, at, 0, 0);
+			fail(FAULT_USE_AFTER_FREE, conflict);
+		}
+		order_forget(word);
+		word->written = 0;
+	}
 	self->stack_tracked = top;
 }
 
@@ -105,7 +149,7 @@ static void begin_write(void *address, size_t size, int order, bool update, stru
 {
 	order_check_race(address, size, true, order != ORDER_PLAIN, event);
 	order_write(address, size, order, update, event);
-	undo_log_add(address, size);
+	shadow_save(address, size);
 }
 
 static void store(void *address, size_t size, uint64_t value, int order, bool update,
@@ -155,6 +199,18 @@ uint64_t atomic_update(void *address, size_t size, enum operation operation, uin
 	return before;
 }
 
+/* An instruction of inline assembly is about to write to these bytes. */
+void assembly_write(void *address, size_t size, int order, bool update, struct event *event)
+{
+	begin_access(address, size, event);
+	if (update) {
+		observe(order_read(address, size, order, 0, event));
+		scenario_note_update();
+	}
+	begin_write(address, size, order, update, event);
+	pending = (typeof(pending)){ address, size, peek(address, size), event };
+}
+
 /* A volatile access counts as a relaxed atomic one, as it does in the kernel. */
 static void volatile_read(void *address, size_t size, struct event *event)
 {
@@ -162,10 +218,30 @@ static void volatile_read(void *address, size_t size, struct event *event)
 	uint64_t value = atomic_read(address, size, ORDER_VOLATILE, missed, event);
 	uint64_t newest = peek(address, size);
 
+	self->volatile_read = address;
+	self->volatile_value = value;
 	if (value != newest) {
 		pending = (typeof(pending)){ address, size, newest, NULL };
 		poke(address, size, value);
 	}
+}
+
+/* As in "counter++": this thread writes what it has just read, but another wrote in between. */
+static bool loses_update(const void *address, size_t size)
+{
+	return run.program && self->volatile_read == address &&
+	       self->volatile_value != peek(address, size);
+}
+
+/*
+ * Unless a program has a data race, which is reported anyway, the order of its plain accesses
+ * follows from that of its other steps. A few are steps all the same, so that a long loop does not
+ * hold up the other threads.
+ */
+static bool plain_is_step(void)
+{
+	return !run.program || run.ignore_minor ||
+	       ++self->plain_accesses % PLAIN_PERIOD >= PLAIN_PERIOD - PLAIN_STEPS;
 }
 
 void plain_access(uintptr_t site, void *address, size_t size, bool writes, int order)
@@ -185,7 +261,7 @@ void plain_access(uintptr_t site, void *address, size_t size, bool writes, int o
 		return;
 	}
 
-	if (own_stack && order == ORDER_PLAIN) {
+	if (own_stack && order == ORDER_PLAIN && !run.program) {
 		finish_access();
 		event = untraced(kind);
 	} else if (!self->locals_escaped && within(&locals[self->id], address)) {
@@ -195,9 +271,16 @@ void plain_access(uintptr_t site, void *address, size_t size, bool writes, int o
 			return;
 		}
 		event = trace(kind, address, size, order);
-	} else {
-		step(site, address, size);
+	} else if (order != ORDER_PLAIN || plain_is_step()) {
+		run.weak |= order != ORDER_PLAIN;
+		step(site, &(struct action){ address, size, writes,
+					     .plain = order == ORDER_PLAIN && !run.ignore_minor });
 		event = trace_step(kind, address, size, order);
+	} else {
+		finish_access();
+		work += PLAIN_ACCESS_WORK;
+		spin_watch(address, size);
+		event = trace(kind, address, size, order);
 	}
 
 	if (!writes && order == ORDER_VOLATILE) {
@@ -209,6 +292,8 @@ void plain_access(uintptr_t site, void *address, size_t size, bool writes, int o
 	event->unfinished = writes;
 	begin_access(address, size, event);
 	if (writes) {
+		if (loses_update(address, size))
+			fail(FAULT_DATA_RACE, order_newest_write(address));
 		begin_write(address, size, order, false, event);
 		pending = (typeof(pending)){ address, size, peek(address, size), event };
 	} else {
@@ -227,24 +312,34 @@ void bulk_access(void *address, size_t size, bool writes)
 	finish_access();
 	if (!size || (own_stack && !self->stack_escaped && !writes))
 		return;
-	if (size > BULK_MAX && !own_stack)
+	if (size > BULK_MAX && !own_stack && !run.program)
 		give_up("it copies or clears more than 16 KiB at once");
 
-	event = own_stack ? untraced(EVENT_BULK) : trace(EVENT_BULK, address, 0, ORDER_PLAIN);
+	if (run.program && run.ignore_minor && !own_stack)
+		step(0, &(struct action){ address, size, .writes = writes });
+
+	event = own_stack && !(run.program && self->stack_escaped) ?
+			untraced(EVENT_BULK) :
+			trace(EVENT_BULK, address, 0, ORDER_PLAIN);
 	event->after = writes;
 	check_address(address, size);
+	heap_check(address + size - 1);
 	order_check_race(address, size, writes, false, event);
+	if (run.program)
+		work += PLAIN_ACCESS_WORK + size;
 	if (own_stack && !self->stack_escaped)
 		return;
 
-	for (size_t offset = 0; offset < size; offset += 8) {
-		size_t piece = size - offset < 8 ? size - offset : 8;
-
-		if (!writes)
-			observe(peek(address + offset, piece));
-		else if (!own_stack)
-			undo_log_add(address + offset, piece);
+	if (!writes) {
+		for (size_t offset = 0; offset < size; offset += 8)
+			observe(peek(address + offset, size - offset < 8 ? size - offset : 8));
+		if (run.exact_spins)
+			spin_watch(address, size < WATCHED_MAX ? size : WATCHED_MAX);
+		return;
 	}
-	if (writes)
-		loops_note_write(address, size);
+	if (!own_stack)
+		shadow_save(address, size);
+	/* The new bytes are not known yet. They may differ, and may point to this thread's stack. */
+	note_change(address, size, 0, run.steps + 1);
+	self->stack_escaped |= run.program;
 }

@@ -18,10 +18,16 @@ enum site {
 	SITE_WAITERS
 };
 
+/* A step that uses the queue of @word, and of @other if that is not NULL. */
+static void kernel_step_on_two(uintptr_t site, const void *word, size_t size, const void *other)
+{
+	step(site, &(struct action){ word, size, .writes = true, .also = other });
+	order_fence(__ATOMIC_SEQ_CST);
+}
+
 static void kernel_step(uintptr_t site, const void *word, size_t size)
 {
-	step(site, word, size);
-	order_fence(__ATOMIC_SEQ_CST);
+	kernel_step_on_two(site, word, size, NULL);
 }
 
 uint64_t nanoseconds(int64_t seconds, int64_t fraction)
@@ -33,21 +39,24 @@ uint64_t nanoseconds(int64_t seconds, int64_t fraction)
 /* The clock advances only by a spurious jump, or faster and faster while a thread polls it. */
 uint64_t kernel_clock(uintptr_t site)
 {
-	step(site, NULL, 0);
+	step(site, &(struct action){ 0 });
 	if (self->spinning || run.fair) {
 		self->clock_reads += self->clock_reads < 80;
 		run.now += 1000ULL << self->clock_reads / 4;
+	} else if (run.exact_spins) {
+		run.now += 1000;
 	} else if (choose_spurious(BIT(1))) {
 		run.now += CLOCK_JUMP_NS;
 		trace(EVENT_CLOCK_JUMP, NULL, 0, 0);
 	}
 	observe(run.now);
+	self->inputs++;
 	return run.now;
 }
 
 /* Queues */
 
-static bool sleeps_on(const struct thread *thread, enum queues queues, const void *word)
+bool sleeps_on(const struct thread *thread, enum queues queues, const void *word)
 {
 	return thread->status == ASLEEP && thread->sleep.word == word &&
 	       thread->sleep.queues == queues;
@@ -76,7 +85,17 @@ static void make_ready(struct thread *thread, enum wakeup wakeup)
 {
 	thread->status = READY;
 	thread->sleep.wakeup = wakeup;
+	thread->action.guard = NULL;
 	self->loop.changes++;
+	reduction_note_wake(thread);
+}
+
+/* Wake the sleeping @thread, as part of @event. */
+void kernel_wake_thread(struct thread *thread, struct event *event)
+{
+	make_ready(thread, WAKEUP_WOKEN);
+	set_add(&event->others, thread->id);
+	event->after++;
 }
 
 void kernel_time_out(struct thread *thread)
@@ -93,15 +112,17 @@ void kernel_time_out(struct thread *thread)
  */
 static enum wakeup sleep_in_queue(struct sleep sleep)
 {
-	unsigned int spurious = BIT(WAKEUP_SIGNAL);
+	bool posix = sleep.queues == CONDITIONS || sleep.queues == BARRIERS;
+	unsigned int spurious = posix ? 0 : BIT(WAKEUP_SIGNAL);
 	enum wakeup wakeup = WAKEUP_TIMEOUT;
 
-	if (sleep.queues != SEMAPHORES_PRIVATE && sleep.queues != SEMAPHORES_SHARED)
+	if (sleep.queues != SEMAPHORES_PRIVATE && sleep.queues != SEMAPHORES_SHARED &&
+	    sleep.queues != BARRIERS)
 		spurious |= BIT(WAKEUP_SPURIOUS);
 	if (sleep.deadline != NO_DEADLINE)
 		spurious |= BIT(WAKEUP_TIMEOUT);
 	if (sleep.deadline > run.now)
-		wakeup = choose_spurious(spurious);
+		wakeup = spurious ? choose_spurious(spurious) : WAKEUP_WOKEN;
 
 	self->sleep = sleep;
 	self->status = ASLEEP;
@@ -115,9 +136,12 @@ static enum wakeup sleep_in_queue(struct sleep sleep)
 
 	wakeup = self->sleep.wakeup;
 	self->sleep.word = NULL;
-	order_fence(__ATOMIC_SEQ_CST);
+	if (!posix)
+		order_fence(__ATOMIC_SEQ_CST);
 	trace(EVENT_RESUME, sleep.word, sleep.size, 0)->after = wakeup;
 	observe(wakeup);
+	/* A loop that waits again after this is not spinning. */
+	self->inputs += wakeup != WAKEUP_TIMEOUT;
 	return wakeup;
 }
 
@@ -126,6 +150,14 @@ static int error_of(enum wakeup wakeup)
 	if (wakeup == WAKEUP_TIMEOUT)
 		return -ETIMEDOUT;
 	return wakeup == WAKEUP_SIGNAL ? -EINTR : 0;
+}
+
+/* Sleep in the queue of @word, whatever its value. @event shows that. */
+int kernel_sleep(enum queues queues, const void *word, uint64_t deadline, struct event *event)
+{
+	return error_of(
+		sleep_in_queue((struct sleep){ word, 0, TUTEX_BITSET_ANY, queues, next_place(false),
+					       deadline, .event = event_number(event) }));
 }
 
 uint64_t sleep_hash(const struct thread *thread)
@@ -152,10 +184,8 @@ static int wake_sleepers(enum queues queues, const void *word, int count, uint32
 	int woken = 0;
 
 	event->after = 0;
-	for (; woken < count && (thread = first_sleeper(queues, word, bitset)); woken++) {
-		make_ready(thread, WAKEUP_WOKEN);
-		event->after |= BIT(thread->id);
-	}
+	for (; woken < count && (thread = first_sleeper(queues, word, bitset)); woken++)
+		kernel_wake_thread(thread, event);
 	observe(woken);
 	return woken;
 }
@@ -211,7 +241,7 @@ int kernel_requeue(enum queues queues, const void *from, size_t size, const uint
 	struct event *event;
 	int woken, moved = 0;
 
-	kernel_step(SITE_REQUEUE, from, expected ? size : 0);
+	kernel_step_on_two(SITE_REQUEUE, from, expected ? size : 0, to);
 	if (expected && value_differs(from, size, *expected))
 		return -EAGAIN;
 
@@ -222,13 +252,12 @@ int kernel_requeue(enum queues queues, const void *from, size_t size, const uint
 	} else {
 		event = trace(EVENT_REQUEUE, from, 0, 0);
 		event->before = (uintptr_t)to;
-		event->after = 0;
 		while (moved < move_count &&
 		       (thread = first_sleeper(queues, from, TUTEX_BITSET_ANY))) {
 			thread->sleep.word = to;
 			thread->sleep.place = next_place(false);
-			event->after |= BIT(thread->id);
-			moved++;
+			set_add(&event->others, thread->id);
+			event->after = ++moved;
 		}
 	}
 	observe(moved);
@@ -257,7 +286,7 @@ int kernel_wake_op(enum queues queues, const void *word, int count, uint32_t *op
 	int32_t old;
 	int woken;
 
-	kernel_step(SITE_WAKE_OP, op_word, sizeof(*op_word));
+	kernel_step_on_two(SITE_WAKE_OP, op_word, sizeof(*op_word), word);
 	old = (int32_t)atomic_update(
 		op_word, sizeof(*op_word), operations[operation->op], operand, __ATOMIC_SEQ_CST,
 		trace(EVENT_UPDATE, op_word, sizeof(*op_word), __ATOMIC_SEQ_CST));
@@ -316,8 +345,8 @@ static bool hand_off(enum queues queues, uint32_t *word)
 	first = first_sleeper(queues, word, TUTEX_BITSET_ANY);
 	observe(!first);
 	if (first) {
-		make_ready(first, WAKEUP_TICKET);
-		trace(EVENT_HAND_UNIT, word, 0, 0)->after = BIT(first->id);
+		kernel_wake_thread(first, trace(EVENT_HAND_UNIT, word, 0, 0));
+		first->sleep.wakeup = WAKEUP_TICKET;
 	}
 	return first;
 }

@@ -12,15 +12,23 @@
  */
 #include "runtime.h"
 
-#define WRITES_MAX 1024
-#define ACCESSES_MAX 4096
+#define WRITES_MAX 32768
+#define ACCESSES_MAX (3 << 20)
 #define MISSED_MAX 7 /* writes that one load can miss */
-#define NEVER INT32_MAX
+#define LANES 4
 
-/* For each thread, how many of its accesses are known. */
-typedef int32_t vector_clock __attribute__((vector_size(THREADS_MAX * sizeof(int32_t))));
+typedef uint32_t lanes __attribute__((vector_size(LANES * sizeof(uint32_t))));
+
+/* For each thread, how many of its accesses are known. Only @clock_width groups are ever used. */
+typedef union {
+	uint32_t of[THREADS_MAX];
+	lanes group[THREADS_MAX / LANES];
+} vector_clock;
+
+static unsigned int clock_width;
 
 static struct view {
+	uint64_t ordered; /* its next seq_cst load must come after the writes up to this serial */
 	vector_clock known;
 	vector_clock fenced; /* at the last release fence: what a relaxed write releases */
 	vector_clock acquirable; /* from relaxed reads: what an acquire fence would add */
@@ -29,46 +37,64 @@ static struct view {
 static vector_clock seq_cst_clock; /* passed from each seq_cst fence to the next */
 
 static struct write {
-	vector_clock released;
-	vector_clock seen; /* when each thread first wrote or read it */
+	struct write *older;
 	const char *address;
 	uint64_t replaced;
+	uint64_t serial; /* its place among all writes, in the order of execution */
+	uint64_t name; /* for hashing */
 	uint8_t size, order;
 	bool update; /* it read the write before it, so none can come between */
-	uint8_t ordered; /* the threads whose next seq_cst load must come after it */
 	int event;
-} writes[WRITES_MAX];
+	vector_clock seen; /* when each thread first wrote or read it, or 0 */
+	vector_clock released;
+} writes[WRITES_MAX], *spare_writes;
 
 static struct access {
-	const char *address;
-	uint32_t size;
-	int32_t time;
+	struct access *next;
+	uint32_t time;
+	int event;
+	uint8_t bytes; /* of its word, one bit for each */
 	uint8_t thread;
 	bool writes, atomic;
-	int event;
-} accesses[ACCESSES_MAX];
+} accesses[ACCESSES_MAX], *spare_accesses;
 
-static unsigned int write_count, access_count;
+static unsigned int write_count, access_count; /* used so far; a spare write has a size of 0 */
+static uint64_t last_serial;
 static struct table plain_words; /* ever accessed without an atomic, in any execution */
-static const char data; /* represents the data that the lock protects */
+static const uint64_t data; /* represents the data that the lock protects */
 
-static void join(vector_clock *into, vector_clock from)
+#define for_each_write(each) \
+	for (struct write * (each) = writes; (each) < writes + write_count; (each)++)
+
+static void clear(vector_clock *clock)
 {
-	vector_clock more = from > *into;
-
-	*into = (from & more) | (*into & ~more);
+	clock->group[0] = (lanes){ 0 };
+	for (unsigned int i = 1; i < clock_width; i++)
+		clock->group[i] = (lanes){ 0 };
 }
 
-static bool knows_write(vector_clock known, const struct write *write)
+static void join(vector_clock *into, const vector_clock *from)
 {
-	vector_clock reached = known >= write->seen;
+	for (unsigned int i = 0; i < clock_width; i++) {
+		lanes more = (lanes)(from->group[i] > into->group[i]);
 
+		into->group[i] = (from->group[i] & more) | (into->group[i] & ~more);
+	}
+}
+
+/* Has @known reached any of the times in @seen? A time of 0 wraps round, and is never reached. */
+static bool knows(const vector_clock *known, const vector_clock *seen)
+{
+	lanes reached = (lanes)(known->group[0] > seen->group[0] - 1);
+
+	for (unsigned int i = 1; i < clock_width; i++)
+		reached |= (lanes)(known->group[i] > seen->group[i] - 1);
 	return reached[0] | reached[1] | reached[2] | reached[3];
 }
 
-static bool knows_access(vector_clock known, const struct access *access)
+static bool knows_access(const vector_clock *known, const struct access *access)
 {
-	return known[access->thread] >= access->time;
+	return known->of[access->thread] >= access->time;
 }
 
 static bool acquires(int order)
@@ -81,15 +107,15 @@ static bool releases(int order)
 	return order >= __ATOMIC_RELEASE && order <= __ATOMIC_SEQ_CST;
 }
 
-static int32_t tick(void)
+static uint32_t tick(void)
 {
-	return ++views[self->id].known[self->id];
+	return ++views[self->id].known.of[self->id];
 }
 
 static void mark_seen(struct write *write)
 {
-	if (write->seen[self->id] == NEVER)
-		write->seen[self->id] = tick();
+	if (!write->seen.of[self->id])
+		write->seen.of[self->id] = tick();
 }
 
 /*
@@ -97,24 +123,49 @@ static void mark_seen(struct write *write)
  * may take any place after the last write that is marked here for its thread. So a load can
  * overtake a weaker store, as it does on x86.
  */
-static void mark_ordered(const struct write *end)
+static void mark_ordered(uint64_t serial)
 {
-	for (struct write *write = writes; run.left.stale_reads && write < end; write++)
-		write->ordered |= BIT(self->id);
+	if (views[self->id].ordered < serial)
+		views[self->id].ordered = serial;
+}
+
+static bool is_ordered(const struct write *write, const struct thread *thread)
+{
+	return write->serial <= views[thread->id].ordered;
 }
 
 void order_reset(void)
 {
-	memset(views, 0, sizeof(views));
-	seq_cst_clock = (vector_clock){ 0 };
+	clear(&seq_cst_clock);
 	write_count = 0;
 	access_count = 0;
+	spare_writes = NULL;
+	spare_accesses = NULL;
+	last_serial = 0;
+}
+
+void order_add_thread(const struct thread *thread)
+{
+	struct view *view = &views[thread->id];
+
+	if (clock_width <= thread->id / LANES)
+		clock_width = thread->id / LANES + 1;
+	view->ordered = 0;
+	clear(&view->known);
+	clear(&view->fenced);
+	clear(&view->acquirable);
+}
+
+/* All that this thread knows happens before @thread's next step. */
+void order_pass_to(const struct thread *thread)
+{
+	join(&views[thread->id].known, &views[self->id].known);
 }
 
 /* Reads and writes */
 
 /* Which of the @size bytes at @address does @write cover? One bit for each. */
-static unsigned int bytes_of(const struct write *write, const char *address, size_t size)
+static inline unsigned int bytes_of(const struct write *write, const char *address, size_t size)
 {
 	ptrdiff_t offset = write->address - address;
 	unsigned int bytes = BIT(write->size) - 1;
@@ -126,33 +177,56 @@ static unsigned int bytes_of(const struct write *write, const char *address, siz
 
 static bool may_miss(const struct write *write, int order)
 {
-	if (write->order == ORDER_PLAIN || knows_write(views[self->id].known, write))
+	if (write->order == ORDER_PLAIN || knows(&views[self->id].known, &write->seen))
 		return false;
-	return order != __ATOMIC_SEQ_CST || !(write->ordered & BIT(self->id)) ||
-	       (write->order != __ATOMIC_SEQ_CST && !knows_write(seq_cst_clock, write));
+	return order != __ATOMIC_SEQ_CST || !is_ordered(write, self) ||
+	       (write->order != __ATOMIC_SEQ_CST && !knows(&seq_cst_clock, &write->seen));
 }
 
-/* The newest write to these bytes before @end, or NULL. Puts what it replaced in *@value. */
-static struct write *undo_write(struct write *end, const char *address, size_t size,
-				uint64_t *value)
+/* The first write to these bytes, going back from @write, or NULL. */
+static struct write *write_to(struct write *write, const char *address, size_t size)
 {
-	for (struct write *write = end; write-- > writes;) {
-		unsigned int bytes = bytes_of(write, address, size);
-
-		if (!bytes)
-			continue;
-		for (size_t i = 0; i < size; i++)
-			if (bytes & BIT(i))
-				((char *)value)[i] =
-					((char *)&write->replaced)[address + i - write->address];
-		return write;
-	}
-	return NULL;
+	while (write && !overlap(write->address, write->size, address, size))
+		write = write->older;
+	return write;
 }
 
-static bool may_be_stale(void)
+static struct write *newest_write(const void *address, size_t size)
 {
-	return run.left.stale_reads && !self->spinning;
+	const struct word *word = shadow_find(address);
+
+	return word ? write_to(word->writes, address, size) : NULL;
+}
+
+int order_newest_write(const void *address)
+{
+	const struct write *write = newest_write(address, 1);
+
+	return write ? write->event : NO_EVENT;
+}
+
+/* Put what @write replaced in *@value, which holds these bytes. Returns the write before it. */
+static struct write *undo(const struct write *write, const char *address, size_t size,
+			  uint64_t *value)
+{
+	unsigned int bytes = bytes_of(write, address, size);
+
+	for (size_t i = 0; i < size; i++)
+		if (bytes & BIT(i))
+			((char *)value)[i] =
+				((char *)&write->replaced)[address + i - write->address];
+	return write_to(write->older, address, size);
+}
+
+/* May an access of @order fail to see @write, within the bound on stale reads? */
+static bool may_be_stale(const struct write *write, int order)
+{
+	if (!write || self->spinning || !may_miss(write, order))
+		return false;
+	/* With seq_cst alone, a stale read gives no result that another schedule does not. */
+	if (!run.left.stale_reads && run.weak)
+		run.limits |= LIMIT_STALE_READS;
+	return run.left.stale_reads;
 }
 
 /*
@@ -162,63 +236,58 @@ static bool may_be_stale(void)
 unsigned int order_choose_missed(const void *address, size_t size, int order,
 				 const uint64_t *expected)
 {
-	struct write *write = writes + write_count;
+	struct write *write = self->spinning ? NULL : newest_write(address, size);
 	uint64_t value = peek(address, size);
 	unsigned int options = BIT(0);
 
-	for (unsigned int missed = 1; may_be_stale() && missed <= MISSED_MAX; missed++) {
-		write = undo_write(write, address, size, &value);
-		if (!write || !may_miss(write, order))
-			break;
+	for (unsigned int missed = 1; missed <= MISSED_MAX && may_be_stale(write, order);
+	     missed++) {
+		write = undo(write, address, size, &value);
 		if (!expected || value != *expected)
 			options |= BIT(missed);
 	}
 	return options == BIT(0) ? 0 : choose(options, 0);
 }
 
-/* Read from the newest writes before @horizon. Returns what they released. */
-static vector_clock read_from(struct write *horizon, const char *address, size_t size, int *source)
+/* Read these bytes from @write and those before it. Adds what they released to @clock. */
+static inline void read_from(struct write *write, const char *address, size_t size,
+			     vector_clock *clock)
 {
-	unsigned int wanted = BIT(size) - 1;
-	vector_clock released = { 0 };
-
-	*source = NO_EVENT;
-	for (struct write *write = horizon; wanted && write-- > writes;) {
+	for (unsigned int wanted = BIT(size) - 1; wanted && write; write = write->older) {
 		unsigned int bytes = bytes_of(write, address, size);
 
 		if (!(bytes & wanted))
 			continue;
-		if (*source == NO_EVENT)
-			*source = write->event;
 		wanted &= ~bytes;
-		mark_ordered(write + 1);
+		mark_ordered(write->serial);
 		mark_seen(write);
-		join(&released, write->released);
+		join(clock, &write->released);
 	}
-	return released;
 }
 
 /* Returns the value from before the @missed newest writes. */
 uint64_t order_read(const void *address, size_t size, int order, unsigned int missed,
 		    struct event *event)
 {
-	struct write *horizon = writes + write_count;
+	struct write *write = newest_write(address, size), *oldest_missed = NULL;
 	struct view *view = &views[self->id];
 	uint64_t value = peek(address, size);
 
-	for (unsigned int i = 0; i < missed; i++)
-		horizon = undo_write(horizon, address, size, &value);
-
-	join(acquires(order) ? &view->known : &view->acquirable,
-	     read_from(horizon, address, size, &event->source));
+	for (unsigned int i = 0; i < missed; i++) {
+		oldest_missed = write;
+		write = undo(write, address, size, &value);
+	}
+	read_from(write, address, size, acquires(order) ? &view->known : &view->acquirable);
+	event->source = write ? write->event : NO_EVENT;
 	event->before = value;
 
-	if (missed) {
+	if (oldest_missed) {
 		event->after = peek(address, size);
 		run.left.stale_reads--;
 		self->loop.length = 0;
+		self->inputs++;
 		event->kind = EVENT_STALE_READ;
-		event->source = horizon->event;
+		event->source = oldest_missed->event;
 	}
 	return value;
 }
@@ -226,61 +295,87 @@ uint64_t order_read(const void *address, size_t size, int order, unsigned int mi
 static bool known_to_all(const struct write *write)
 {
 	for_each_thread(thread)
-		if (thread->status != FINISHED && !knows_write(views[thread->id].known, write))
+		if (thread->status != FINISHED && !knows(&views[thread->id].known, &write->seen))
 			return false;
 	return true;
 }
 
-/* Drop the writes to these bytes that no load can see any more. */
-static void drop_hidden(const char *address, size_t size)
+static struct write *new_write(void)
 {
-	unsigned int newer = 0, kept = write_count;
+	struct write *write = spare_writes;
+
+	if (write)
+		spare_writes = write->older;
+	else if (write_count < WRITES_MAX)
+		write = &writes[write_count++];
+	else
+		out_of_room("it writes to too many atomic variables");
+	clear(&write->seen);
+	clear(&write->released);
+	return write;
+}
+
+static void drop_write(struct write **link)
+{
+	struct write *write = *link;
+
+	*link = write->older;
+	write->size = 0;
+	write->older = spare_writes;
+	spare_writes = write;
+}
+
+/* Drop the writes to these bytes that no load can see any more. */
+static void drop_hidden(struct write **link, const char *address, size_t size)
+{
+	unsigned int newer = 0;
 	bool hidden = false;
 
-	for (unsigned int i = write_count; i--;) {
-		const struct write *write = &writes[i];
+	while (*link) {
+		struct write *write = *link;
 
 		if (write->address >= address && write->address + write->size <= address + size) {
-			if (hidden)
+			if (hidden) {
+				drop_write(link);
 				continue;
+			}
 			hidden = write->size == size &&
 				 (!run.left.stale_reads || ++newer > MISSED_MAX ||
 				  known_to_all(write));
 		}
-		if (--kept != i)
-			writes[kept] = *write;
+		link = &write->older;
 	}
-	write_count -= kept;
-	if (kept)
-		memmove(writes, writes + kept, write_count * sizeof(*writes));
 }
 
 /* Call before the bytes change. An @update continues the release sequence that it read from. */
 void order_write(const void *address, size_t size, int order, bool update, struct event *event)
 {
 	const struct view *view = &views[self->id];
-	struct write write = {
-		.seen = { NEVER, NEVER, NEVER, NEVER },
-		.address = address,
-		.replaced = peek(address, size),
-		.size = size,
-		.order = order,
-		.update = update,
-		.event = event_number(event),
-	};
-	int source;
+	struct word *word = shadow_of(address);
+	struct write *write;
+
+	/* A plain write matters only in that it hides atomic ones. */
+	if (order == ORDER_PLAIN && !write_to(word->writes, address, size))
+		return;
+
+	write = new_write();
+	write->older = word->writes;
+	write->address = address;
+	write->replaced = peek(address, size);
+	write->serial = ++last_serial;
+	write->size = size;
+	write->order = order;
+	write->update = update;
+	write->event = event_number(event);
+	word->writes = write;
 
 	if (update)
-		write.released = read_from(writes + write_count, address, size, &source);
-	mark_seen(&write);
-	join(&write.released, releases(order) ? view->known : view->fenced);
-
-	if (write_count == WRITES_MAX)
-		give_up("it writes to too many words");
-	writes[write_count++] = write;
+		read_from(write->older, address, size, &write->released);
+	mark_seen(write);
+	join(&write->released, releases(order) ? &view->known : &view->fenced);
 	if (order == __ATOMIC_SEQ_CST)
-		mark_ordered(writes + write_count);
-	drop_hidden(address, size);
+		mark_ordered(write->serial);
+	drop_hidden(&word->writes, address, size);
 }
 
 /*
@@ -289,27 +384,32 @@ void order_write(const void *address, size_t size, int order, bool update, struc
  */
 bool order_choose_overwritten(const void *address, size_t size, struct event *event)
 {
-	struct write *mine = &writes[write_count - 1], *conflict, last;
-	uint64_t value = peek(address, size), ignored;
+	struct word *word = shadow_of(address);
+	struct write *mine = write_to(word->writes, address, size), *conflict, **link;
+	uint64_t value = peek(address, size);
 
-	if (!may_be_stale() || mine->update || mine->order == __ATOMIC_SEQ_CST ||
+	if (!mine || mine->update || mine->order == __ATOMIC_SEQ_CST ||
 	    mine->order == ORDER_PLAIN || mine->replaced == value)
 		return false;
-	conflict = undo_write(mine, address, size, &ignored);
+	conflict = write_to(mine->older, address, size);
 	if (!conflict || conflict->address != address || conflict->size != size ||
-	    conflict->update || !may_miss(conflict, mine->order) ||
+	    conflict->update || !may_be_stale(conflict, mine->order) ||
 	    !choose(BIT(false) | BIT(true), false))
 		return false;
 
 	run.left.stale_reads--;
+	self->inputs++;
 	event->kind = EVENT_OVERWRITTEN;
 	event->source = conflict->event;
 
-	last = *conflict;
-	mine->replaced = last.replaced;
-	last.replaced = value;
-	memmove(conflict, conflict + 1, (mine - conflict) * sizeof(*conflict));
-	*mine = last;
+	mine->replaced = conflict->replaced;
+	mine->serial = conflict->serial;
+	conflict->replaced = value;
+	for (link = &mine->older; *link != conflict; link = &(*link)->older)
+		;
+	*link = conflict->older;
+	conflict->older = word->writes;
+	word->writes = conflict;
 	return true;
 }
 
@@ -318,24 +418,25 @@ void order_fence(int order)
 	struct view *view = &views[self->id];
 
 	if (acquires(order))
-		join(&view->known, view->acquirable);
+		join(&view->known, &view->acquirable);
 	if (order == __ATOMIC_SEQ_CST) {
-		for (struct write *write = writes; write < writes + write_count; write++)
-			if (write->order == __ATOMIC_SEQ_CST)
-				mark_seen(write);
-		mark_ordered(writes + write_count);
-		join(&view->known, seq_cst_clock);
-		seq_cst_clock = view->known;
+		if (run.left.stale_reads)
+			for_each_write(write)
+				if (write->size && write->order == __ATOMIC_SEQ_CST)
+					mark_seen(write);
+		mark_ordered(last_serial);
+		join(&view->known, &seq_cst_clock);
+		join(&seq_cst_clock, &view->known);
 	}
 	if (releases(order))
-		view->fenced = view->known;
+		join(&view->fenced, &view->known);
 }
 
 /* Races */
 
-static uint64_t word_key(const void *address)
+static uint64_t word_key(const struct word *word)
 {
-	return mix(0, (uintptr_t)address / 8);
+	return mix(0, (uintptr_t)word->address);
 }
 
 size_t order_plain_words(void)
@@ -343,47 +444,87 @@ size_t order_plain_words(void)
 	return plain_words.count;
 }
 
-static void note_race(const struct access *conflict)
+static void note_race(const struct word *word, const struct access *conflict)
 {
 	if (tracing)
-		report->found.lacks_acquire = knows_access(views[self->id].acquirable, conflict);
-	fail(conflict->address == &data ? FAULT_WEAK_ORDER : FAULT_DATA_RACE, conflict->event);
+		report->found.lacks_acquire = knows_access(&views[self->id].acquirable, conflict);
+	fail(word->address == (char *)&data ? FAULT_WEAK_ORDER : FAULT_DATA_RACE, conflict->event);
+}
+
+static struct access *new_access(void)
+{
+	struct access *access = spare_accesses;
+
+	if (access)
+		spare_accesses = access->next;
+	else if (access_count < ACCESSES_MAX)
+		access = &accesses[access_count++];
+	else
+		out_of_room("it uses too many words");
+	return access;
+}
+
+static void drop_access(struct access **link)
+{
+	struct access *access = *link;
+
+	*link = access->next;
+	access->next = spare_accesses;
+	spare_accesses = access;
+}
+
+/* Compare an access to these @bytes with the earlier ones, oldest first, and add it to them. */
+static inline void add_access(struct word *word, unsigned int bytes, bool is_write, bool atomic,
+			      int event)
+{
+	const vector_clock *known = &views[self->id].known;
+	struct access **link = &word->accesses, *mine;
+
+	while (*link) {
+		struct access *old = *link;
+
+		if (!knows_access(known, old)) {
+			if ((old->bytes & bytes) && (is_write || old->writes) &&
+			    !(atomic && old->atomic))
+				note_race(word, old);
+			work += run.program;
+		} else if (!(old->bytes & ~bytes) && is_write >= old->writes &&
+			   atomic <= old->atomic) {
+			/* Whatever races with it races with this one. */
+			if (!old->next)
+				break;
+			drop_access(link);
+			continue;
+		}
+		link = &old->next;
+	}
+
+	mine = *link ?: new_access();
+	*mine = (struct access){
+		NULL, known->of[self->id], event, bytes, self->id, is_write, atomic
+	};
+	*link = mine;
 }
 
 void order_check_race(const void *address, size_t size, bool is_write, bool atomic,
 		      const struct event *event)
 {
-	const struct access mine = {
-		address, size, tick(), self->id, is_write, atomic, event_number(event)
-	};
-	unsigned int kept = 0;
+	bool for_hash = !atomic && !run.program &&
+			(self->stack_escaped || !within(&stacks[self->id], address));
 
-	if (run.ignore_minor)
-		return;
-	if (!atomic && (self->stack_escaped || !within(&stacks[self->id], address)))
-		for (size_t offset = 0; offset < size; offset += 8)
-			table_set_max(&plain_words, word_key(mine.address + offset), 0);
+	tick();
+	while (size && !run.ignore_minor) {
+		struct word *word = shadow_of(address);
+		size_t offset = (uintptr_t)address % 8;
+		size_t piece = size < 8 - offset ? size : 8 - offset;
 
-	for (unsigned int i = 0; i < access_count; i++) {
-		const struct access *old = &accesses[i];
-
-		if (overlap(old->address, old->size, address, size)) {
-			if (!knows_access(views[self->id].known, old)) {
-				if ((is_write || old->writes) && !(atomic && old->atomic))
-					note_race(old);
-			} else if (old->address == address && old->size <= size &&
-				   is_write >= old->writes && atomic <= old->atomic) {
-				continue; /* this access supersedes @old */
-			}
-		}
-		if (kept++ != i)
-			accesses[kept - 1] = *old;
+		if (for_hash)
+			table_set_max(&plain_words, word_key(word), 0);
+		add_access(word, (BIT(piece) - 1) << offset, is_write, atomic,
+			   tracing ? event_number(event) : NO_EVENT);
+		address += piece;
+		size -= piece;
 	}
-
-	if (kept == ACCESSES_MAX)
-		give_up("it uses too many words");
-	accesses[kept] = mine;
-	access_count = kept + 1;
 }
 
 /* The critical section. */
@@ -392,45 +533,45 @@ void order_use_data(bool is_write, const struct event *event)
 	order_check_race(&data, sizeof(data), is_write, false, event);
 }
 
-void order_forget(const char *start, const char *end)
+/* Could another thread's access to @word come after this thread's next step? Gives its *@event. */
+bool order_is_in_use(const struct word *word, bool atomics_too, int *event)
 {
-	unsigned int kept = 0;
+	for (const struct access *access = word->accesses; access; access = access->next) {
+		*event = access->event;
+		if ((atomics_too || !access->atomic) &&
+		    !knows_access(&views[self->id].known, access))
+			return true;
+	}
+	return false;
+}
 
-	for (unsigned int i = 0; i < access_count; i++)
-		if (accesses[i].address < start || accesses[i].address >= end)
-			accesses[kept++] = accesses[i];
-	access_count = kept;
-
-	kept = 0;
-	for (unsigned int i = 0; i < write_count; i++)
-		if (writes[i].address < start || writes[i].address >= end)
-			writes[kept++] = writes[i];
-	write_count = kept;
+void order_forget(struct word *word)
+{
+	while (word->accesses)
+		drop_access(&word->accesses);
+	while (word->writes)
+		drop_write(&word->writes);
 }
 
 /* Hashing. The times themselves do not matter: only who knows of what. */
 
-static uint64_t write_names[WRITES_MAX];
-
 /* Identify each write by its address, and by the number of later writes to it. */
-static void name_writes(void)
+static void name_writes(const struct word *word)
 {
-	for (unsigned int i = 0; i < write_count; i++) {
+	for (struct write *write = word->writes; write; write = write->older) {
 		uint64_t later = 0;
 
-		for (unsigned int j = i + 1; j < write_count; j++)
-			later += overlap(writes[i].address, writes[i].size, writes[j].address,
-					 writes[j].size);
-		write_names[i] = mix((uintptr_t)writes[i].address, later << 4 | writes[i].size);
+		for (const struct write *each = word->writes; each != write; each = each->older)
+			later += overlap(write->address, write->size, each->address, each->size);
+		write->name = mix((uintptr_t)write->address, later << 4 | write->size);
 	}
 }
 
-/* A hash of the threads and writes that know @fact, or 0 if every thread does. */
-static uint64_t known_by_hash(const struct write *fact)
+/* A hash of the threads and writes that know what was @seen, or 0 if every thread does. */
+static uint64_t known_by_hash(const vector_clock *seen)
 {
-	unsigned int set = knows_write(seq_cst_clock, fact);
+	uint64_t set = knows(&seq_cst_clock, seen), hash;
 	bool all = true;
-	uint64_t hash;
 
 	for_each_thread(thread) {
 		const struct view *view = &views[thread->id];
@@ -438,10 +579,10 @@ static uint64_t known_by_hash(const struct write *fact)
 		set <<= 2;
 		if (thread->status == FINISHED)
 			continue;
-		if (knows_write(view->known, fact)) {
-			set |= 2 | knows_write(view->fenced, fact);
+		if (knows(&view->known, seen)) {
+			set |= 2 | knows(&view->fenced, seen);
 		} else {
-			set |= knows_write(view->acquirable, fact);
+			set |= knows(&view->acquirable, seen);
 			all = false;
 		}
 	}
@@ -449,43 +590,58 @@ static uint64_t known_by_hash(const struct write *fact)
 		return 0;
 
 	hash = mix(0, set);
-	for (unsigned int i = 0; i < write_count; i++)
-		if (knows_write(writes[i].released, fact))
-			hash += write_names[i];
+	for_each_write(write)
+		if (write->size && knows(&write->released, seen))
+			hash += write->name;
 	return hash;
 }
 
 /* Could a later access race with @access? */
-static bool may_race(const struct access *access)
+static bool may_race(const struct word *word, const struct access *access)
 {
 	if (access->atomic)
-		return table_has(&plain_words, word_key(access->address));
+		return table_has(&plain_words, word_key(word));
 	return threads[access->thread].stack_escaped ||
-	       !within(&stacks[access->thread], access->address);
+	       !within(&stacks[access->thread], word->address);
+}
+
+static uint64_t access_hash(const struct word *word, const struct access *access)
+{
+	vector_clock seen;
+	uint64_t known_by;
+
+	clear(&seen);
+	seen.of[access->thread] = access->time;
+	known_by = known_by_hash(&seen);
+	return known_by ? mix(known_by + (uintptr_t)word->address,
+			      access->bytes << 2 | access->writes << 1 | access->atomic) :
+			  0;
+}
+
+static uint64_t write_hash(const struct write *write)
+{
+	uint64_t known_by = known_by_hash(&write->seen), marks = write->update << 4 | write->order;
+
+	if (!known_by)
+		return 0;
+	for_each_thread(thread)
+		marks = marks << 1 | is_ordered(write, thread);
+	return mix(mix(known_by, write->name + marks), write->replaced);
 }
 
 uint64_t order_hash(void)
 {
-	uint64_t hash = 0, known_by;
+	uint64_t hash = 0;
 
-	name_writes();
-	for (const struct access *access = accesses; access < accesses + access_count; access++) {
-		struct write fact = { .seen = { NEVER, NEVER, NEVER, NEVER } };
-
-		fact.seen[access->thread] = access->time;
-		known_by = may_race(access) ? known_by_hash(&fact) : 0;
-		if (known_by)
-			hash += mix(known_by + (uintptr_t)access->address,
-				    access->size << 2 | access->writes << 1 | access->atomic);
-	}
-
-	for (unsigned int i = 0; run.left.stale_reads && i < write_count; i++) {
-		unsigned int marks = writes[i].update << 8 | writes[i].order << 4 |
-				     writes[i].ordered;
-
-		known_by = known_by_hash(&writes[i]);
-		if (known_by)
-			hash += mix(mix(known_by, write_names[i] + marks), writes[i].replaced);
-	}
+	for_each_word(word)
+		name_writes(word);
+	for_each_word(word)
+		for (const struct access *access = word->accesses; access; access = access->next)
+			if (may_race(word, access))
+				hash += access_hash(word, access);
+	if (run.left.stale_reads)
+		for_each_write(write)
+			if (write->size)
+				hash += write_hash(write);
 	return hash;
 }

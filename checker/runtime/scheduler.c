@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
- * Choose the thread that runs next. A switch away from a thread that could continue is a
- * preemption, and their number is bounded. Other switches are not counted.
+ * The scheduling points. Here the threads that can run are found, and a front end picks one.
  *
  * A spinning thread is parked until a word that it reads changes. That is a heuristic, so no
  * verdict depends on it: when all threads seem stuck, they first get a long run under a fair
@@ -12,25 +11,38 @@
 #define IDLE_TURNS_MAX 4 /* then a thread is skipped, so that waiters cannot starve the rest */
 #define STALLED_STEPS_MAX 1000 /* then a fair run starts */
 #define FAIR_WORK (400000 * STEP_WORK)
+#define FAIR_STALLED_STEPS 20000
 
 static uint64_t random_state;
 static unsigned int quantum;
 
-static bool has_deadline(const struct thread *thread)
+static enum fault kind_of_standstill(void)
 {
-	return thread->status == ASLEEP && thread->sleep.deadline != NO_DEADLINE;
-}
+	bool asleep = false, finished = false, awaits_signal = false;
 
-static void NORETURN stuck(void)
-{
-	bool asleep = false, finished = false;
+	if (run.exact_spins && spins_back_off())
+		return FAULT_LIVELOCK;
 
 	for_each_thread(thread) {
-		asleep |= thread->status == ASLEEP && !has_deadline(thread);
+		bool sleeps = thread->status == ASLEEP && !has_deadline(thread);
+
+		/* In a program, a lock that is never released is the cause of the rest. */
+		if (run.program && is_blocked(thread) && peek(thread->action.address, 4))
+			return FAULT_DEADLOCK;
+		awaits_signal |= sleeps && thread->sleep.queues == CONDITIONS;
+		asleep |= sleeps && thread->sleep.queues != BARRIERS;
 		finished |= thread->status == FINISHED;
 	}
-	fail(asleep && finished ? FAULT_LOST_WAKEUP : FAULT_DEADLOCK, NO_EVENT);
-	__builtin_unreachable();
+	return (asleep && finished) || (run.program && awaits_signal) ? FAULT_LOST_WAKEUP :
+									FAULT_DEADLOCK;
+}
+
+/* No thread will ever make progress. */
+void stuck(void)
+{
+	if (!run.exited)
+		fail(kind_of_standstill(), NO_EVENT);
+	end_execution();
 }
 
 /* Choose threads and time slices at random, with a fixed seed. */
@@ -40,7 +52,8 @@ static struct thread *pick_fairly(void)
 	unsigned int count = 0;
 
 	for_each_thread(thread)
-		if (thread->status == READY || thread->status == PARKED || has_deadline(thread))
+		if (has_deadline(thread) ||
+		    ((thread->status == READY || thread->status == PARKED) && !is_blocked(thread)))
 			runnable[count++] = thread;
 	if (!count)
 		stuck();
@@ -48,7 +61,7 @@ static struct thread *pick_fairly(void)
 	random_state = mix(random_state, 1);
 	quantum = 1 + (random_state >> 32) % (random_state & BIT(20) ? 64 : 3);
 	next = runnable[random_state % count];
-	if (next->status == ASLEEP)
+	if (has_deadline(next))
 		kernel_time_out(next);
 	next->status = READY;
 	return next;
@@ -56,26 +69,42 @@ static struct thread *pick_fairly(void)
 
 static struct thread *start_fair_run(void)
 {
+	if (run.exited)
+		end_execution();
 	run.fair = true;
 	run.fair_since = work;
+	run.limits |= LIMIT_LOOP;
 	self->spinning = false;
-	random_state = 0;
+	random_state = run.seed;
+	if (run.exact_spins) {
+		spins_reset();
+		note_progress();
+	}
 	return pick_fairly();
 }
 
-static unsigned int ready_threads(void)
+static bool can_run(const struct thread *thread)
 {
-	unsigned int ready = 0;
+	if (thread->status == PARKED)
+		return run.exact_spins && !is_blocked(thread) && spin_may_end(thread);
+	return thread->status == READY && !is_blocked(thread) &&
+	       (run.scenario || run.program || thread->idle_turns <= IDLE_TURNS_MAX);
+}
+
+static bool find_ready(struct thread_set *ready)
+{
+	bool any = false;
 
 	for_each_thread(thread) {
-		if (thread->status == READY &&
-		    (run.scenario || thread->idle_turns <= IDLE_TURNS_MAX))
-			ready |= BIT(thread->id);
+		if (can_run(thread)) {
+			set_add(ready, thread->id);
+			any = true;
+		}
 		/* Threads that have not started are interchangeable: try only one. */
 		if (thread->phase == NOT_STARTED && report->request.symmetric && !run.scenario)
 			break;
 	}
-	return ready;
+	return any;
 }
 
 /* With nothing else to do, time passes until the first deadline. */
@@ -100,32 +129,44 @@ static bool all_finished(void)
 	return true;
 }
 
+/* One step each, in turn. Threads that back off for each other then do so for ever. */
+static struct thread *pick_longest_waiting(const struct thread_set *ready)
+{
+	struct thread *next = &threads[set_next(ready, 0)];
+
+	if (run.stalled_steps > STALLED_STEPS_MAX + 8 * run.threads) {
+		if (spins_back_off())
+			stuck();
+		return start_fair_run();
+	}
+	for_each_member(id, ready)
+		if (threads[id].ran_at < next->ran_at)
+			next = &threads[id];
+	return next;
+}
+
 static struct thread *pick(bool preempting)
 {
-	unsigned int ready, next;
+	struct thread_set ready = { 0 };
 
 	if (self->status == FINISHED && all_finished())
 		end_execution();
+	if (run.program)
+		work += 2ULL * run.threads;
 	if (run.fair)
 		return pick_fairly();
 
-	do {
-		ready = ready_threads();
-	} while (!ready && pass_time());
-	if (!ready)
-		return start_fair_run();
+	while (!find_ready(&ready))
+		if (run.exited || !pass_time())
+			return start_fair_run();
+
+	if (run.scenario == SCENARIO_ROUND_ROBIN)
+		return pick_longest_waiting(&ready);
 	if (run.scenario)
-		return scenario_pick(ready);
-
-	preempting = preempting && (ready & BIT(self->id));
-	if (preempting && !run.left.preemptions)
-		ready = BIT(self->id);
-	if (ready & (ready - 1))
-		search_visit(preempting);
-
-	next = choose(ready, ready & BIT(self->id) ? self->id : (unsigned int)__builtin_ctz(ready));
-	run.left.preemptions -= preempting && next != self->id;
-	return &threads[next];
+		return scenario_pick(ready.bits[0]);
+	if (!run.program)
+		return bounded_pick(ready.bits[0], preempting);
+	return run.seed ? random_pick(&ready) : reduction_pick(&ready);
 }
 
 /* Let any thread run, and return when this one is ready and chosen. */
@@ -146,6 +187,7 @@ static void park(void)
 	trace(EVENT_SPIN, NULL, 0, 0);
 	self->status = PARKED;
 	reschedule();
+	self->status = READY;
 }
 
 /* The loop may end by itself after a while. Try both: park the thread, and let it spin. */
@@ -170,19 +212,11 @@ static void keep_spinning(void)
 	park();
 }
 
-/* A scheduling point, before each step that other threads can observe. They may run here. */
-void step(uintptr_t site, const void *address, size_t size)
+/* In the search of a lock, every loop is cut short, so that the search ends. */
+static void schedule_with_bounded_loops(uint64_t key)
 {
-	uint64_t path = self->calls[self->depth < CALLS_MAX ? self->depth : CALLS_MAX - 1].path;
-	uint64_t key = mix(path + site, (uintptr_t)address);
 	const struct loop_op *op = loop_find(key);
 	bool repeats = op && loop_repeats(op);
-
-	finish_access();
-	work += STEP_WORK;
-	run.last_step = work;
-	observe(key);
-	self->stack_floor = __builtin_frame_address(0);
 
 	if (run.fair) {
 		if (work - run.fair_since > FAIR_WORK)
@@ -201,16 +235,63 @@ void step(uintptr_t site, const void *address, size_t size)
 	} else if (!self->just_chosen) {
 		switch_to(pick(true));
 	}
+	if (is_blocked(self))
+		reschedule();
 
-	self->just_chosen = false;
 	run.length += !self->spinning && !run.fair;
-	loop_note(key, address, size);
+	loop_note(key, self->action.address, self->action.size);
 }
 
-/* Account for work that no other thread can observe. */
-void note_work(unsigned int amount)
+/* A program's loops do real work, so only those that change nothing are cut short. */
+static void schedule_with_exact_spins(uint64_t key)
 {
-	work += amount;
+	bool spins = spin_arrive(key);
+
+	if (work > run.work_limit)
+		cut_execution();
+	run.stalled_steps++;
+
+	if (run.fair) {
+		if (run.stalled_steps > FAIR_STALLED_STEPS)
+			stuck();
+		if (!--quantum || is_blocked(self))
+			switch_to(pick_fairly());
+	} else if (spins && !run.scenario) {
+		park();
+	} else {
+		switch_to(pick(true));
+	}
+	spin_note(key, self->action.address, self->action.size);
+}
+
+/* A scheduling point, before each step that other threads can observe. They may run here. */
+void step(uintptr_t site, const struct action *action)
+{
+	uint64_t path = self->calls[self->depth < CALLS_MAX ? self->depth : CALLS_MAX - 1].path;
+	uint64_t key = mix(path + site, (uintptr_t)action->address);
+
+	finish_access();
+	work += STEP_WORK;
+	run.last_step = work;
+	observe(key);
+
+	self->action = *action;
+	if (run.exact_spins)
+		schedule_with_exact_spins(key);
+	else
+		schedule_with_bounded_loops(key);
+	self->action = (struct action){ 0 };
+	self->just_chosen = false;
+	self->ran_at = ++run.steps;
+}
+
+/* This thread has done much work since its last step. */
+void note_long_work(void)
+{
+	if (run.program) {
+		step(0, &(struct action){ .plain = true });
+		return;
+	}
 	if (work - run.last_step <= PRIVATE_WORK_MAX)
 		return;
 
@@ -220,34 +301,14 @@ void note_work(unsigned int amount)
 	fail(FAULT_ENDLESS_LOOP, NO_EVENT);
 }
 
-/* A call of lock() or unlock() has returned. */
+/* A call of lock() or unlock() has returned, or a loop has reached a new state. */
 void note_progress(void)
 {
-	run.fair = false;
 	run.stalled_steps = 0;
+	trace_progress();
+	if (run.exact_spins)
+		return;
+	run.fair = false;
 	for_each_thread(thread)
 		thread->idle_turns = 0;
-}
-
-static uint64_t thread_hash(const struct thread *thread)
-{
-	uint64_t hash = thread->status;
-
-	if (thread->status == FINISHED)
-		return hash;
-
-	hash |= thread->phase << 2 | thread->role << 4 | thread->idle_turns << 6 |
-		thread->loop.length << 12 | thread->clock_reads << 20 |
-		(uint64_t)thread->round << 40;
-	return mix(mix(hash, thread->history), sleep_hash(thread));
-}
-
-uint64_t threads_hash(void)
-{
-	uint64_t hash = mix(run.now,
-			    (run.last_owner + 1) << 2 | run.had_readers << 1 | run.lock_freed);
-
-	for_each_thread(thread)
-		hash = mix(hash, thread_hash(thread));
-	return hash;
 }

@@ -17,7 +17,9 @@
 
 #include "runtime.h"
 
-#define STACK_SIZE (256 << 10)
+#define STACK_SIZE (1 << 20)
+#define MAIN_STACK_SIZE (8 << 20)
+#define HOST_STACK_SIZE (192 << 10)
 #define GUARD_SIZE (64 << 10)
 #define LOCALS_MAX (64 << 10)
 #define TICK_US 40000
@@ -35,13 +37,18 @@ struct region stacks[THREADS_MAX], locals[THREADS_MAX];
  * in every run.
  */
 static struct thread_memory {
-	char guard[GUARD_SIZE];
-	char stack[STACK_SIZE];
-	char host_stack[STACK_SIZE];
+	char host_stack[HOST_STACK_SIZE];
 	char initial_locals[LOCALS_MAX];
 	struct tutex_context context;
 	void *thread_pointer;
-} __attribute__((aligned(GUARD_SIZE))) thread_memory[THREADS_MAX];
+	void (*entry)(void);
+} __attribute__((aligned(4096))) thread_memory[THREADS_MAX];
+
+/* Each stack has a guard at its low end. The first thread's includes @main_extra. */
+static struct {
+	char main_extra[MAIN_STACK_SIZE - STACK_SIZE];
+	char slots[THREADS_MAX][STACK_SIZE];
+} __attribute__((aligned(GUARD_SIZE))) stack_memory;
 
 static struct tutex_context explorer;
 static void *explorer_thread_pointer;
@@ -94,12 +101,14 @@ static void *host_main(void *arg)
 static void set_up_thread(unsigned int id)
 {
 	struct thread_memory *memory = &thread_memory[id];
+	char *guard = id ? stack_memory.slots[id] : stack_memory.main_extra;
+	char *top = stack_memory.slots[id] + STACK_SIZE;
 	pthread_attr_t attributes;
 	pthread_t host;
 	int err;
 
-	mprotect(memory->guard, sizeof(memory->guard), PROT_NONE);
-	stacks[id] = (struct region){ (uintptr_t)memory->stack, sizeof(memory->stack) };
+	mprotect(guard, GUARD_SIZE, PROT_NONE);
+	stacks[id] = (struct region){ (uintptr_t)guard + GUARD_SIZE, top - guard - GUARD_SIZE };
 
 	pthread_attr_init(&attributes);
 	pthread_attr_setstack(&attributes, memory->host_stack, sizeof(memory->host_stack));
@@ -113,13 +122,36 @@ static void set_up_thread(unsigned int id)
 	memcpy(memory->initial_locals, (void *)locals[id].start, locals[id].size);
 }
 
+/* The thread whose stack holds @address, or NULL. */
+struct thread *stack_owner(const void *address)
+{
+	size_t offset = (const char *)address - stack_memory.main_extra;
+
+	if (offset >= sizeof(stack_memory))
+		return NULL;
+	return &threads[offset < MAIN_STACK_SIZE ? 0 : 1 + (offset - MAIN_STACK_SIZE) / STACK_SIZE];
+}
+
 /* @message is printed after the thread's name. The last event has the place. */
-static void NORETURN end_in_crash(const char *message)
+static void NORETURN end_with(enum fault fault, const char *message)
 {
 	if (tracing)
 		snprintf(report->found.message, sizeof(report->found.message), "%s", message);
-	run.fault = FAULT_CRASH;
+	run.fault = fault;
 	end_execution();
+}
+
+static void NORETURN end_in_crash(const char *message)
+{
+	end_with(FAULT_CRASH, message);
+}
+
+static void NORETURN overflow_stack(void)
+{
+	/* A real thread would have had more. */
+	if (run.program && self->id)
+		give_up("a thread needs more than 1 MiB of stack");
+	end_in_crash("overflows its stack");
 }
 
 static void on_crash(int number, siginfo_t *info, void *context)
@@ -142,8 +174,8 @@ static void on_crash(int number, siginfo_t *info, void *context)
 		end_in_crash("divides by zero");
 	if (number != SIGSEGV && number != SIGBUS)
 		end_in_crash("runs into a trap");
-	if (overlap(info->si_addr, 1, thread_memory[self->id].guard, GUARD_SIZE))
-		end_in_crash("overflows its stack");
+	if (stack_owner(info->si_addr) == self)
+		overflow_stack();
 	end_in_crash((uintptr_t)info->si_addr < 4096 && info->si_code != SI_KERNEL ?
 			     "follows a null pointer" :
 			     "follows a wild pointer");
@@ -157,8 +189,11 @@ static void on_tick(int number, siginfo_t *info, void *context)
 
 	ticks = self && work == work_before && !table_is_growing ? ticks + 1 : 0;
 	work_before = work;
-	if (ticks == IDLE_TICKS_MAX)
-		note_work(PRIVATE_WORK_MAX + 1);
+	if (ticks < IDLE_TICKS_MAX)
+		return;
+	if (run.program)
+		give_up("it has an empty loop that never ends: use pause() or pthread_join()");
+	note_work(PRIVATE_WORK_MAX + 1);
 }
 
 static void catch_signals(void)
@@ -166,7 +201,7 @@ static void catch_signals(void)
 	static const struct itimerval ticks = { { 0, TICK_US }, { 0, TICK_US } };
 	static const int crashes[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
 
-	static char signal_stack[STACK_SIZE];
+	static char signal_stack[HOST_STACK_SIZE];
 	/* A handler may switch away and never return, so it must leave nothing blocked. */
 	struct sigaction action = { .sa_sigaction = on_crash,
 				    .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART };
@@ -183,49 +218,71 @@ void threads_set_up(void)
 {
 	explorer_thread_pointer = __builtin_thread_pointer();
 	pthread_barrier_init(&host_ready, NULL, 2);
-	for (unsigned int id = 0; id < THREADS_MAX; id++)
-		set_up_thread(id);
 	catch_signals();
 }
 
 static void start_thread(void *arg)
 {
 	errno = 0;
-	run_rounds();
+	thread_memory[self->id].entry();
 }
 
-static void reset_thread(struct thread *thread)
+/* A new thread, which is ready to call @entry. That must not return. */
+struct thread *thread_add(void (*entry)(void))
 {
-	unsigned int id = thread - threads;
+	unsigned int id = run.threads;
 	struct thread_memory *memory = &thread_memory[id];
+	struct thread *thread = &threads[id];
+
+	if (id == THREADS_MAX)
+		give_up("it starts more than 255 threads");
+	if (!memory->thread_pointer)
+		set_up_thread(id);
+	run.threads++;
 
 	memset(thread, 0, offsetof(struct thread, loop.ops));
+	memset(&thread->spin, 0, offsetof(struct spin, visits));
 	thread->id = id;
 	thread->just_chosen = true;
-	thread->stack_tracked = memory->stack + STACK_SIZE;
+	thread->sleep.deadline = NO_DEADLINE;
+	thread->stack_tracked = (char *)stacks[id].start + stacks[id].size;
 	thread->stack_floor = thread->stack_tracked;
 	thread->calls[0] = (struct call){ .floor = thread->stack_tracked };
 	memcpy((void *)locals[id].start, memory->initial_locals, locals[id].size);
-	tutex_context_init(&memory->context, memory->stack, STACK_SIZE, start_thread, NULL);
+	order_add_thread(thread);
+	memory->entry = entry;
+	tutex_context_init(&memory->context, (void *)stacks[id].start, stacks[id].size,
+			   start_thread, NULL);
+	return thread;
 }
 
 /* Run the threads from the start, until they finish, fail or are cut short. */
-void execute(const struct schedule *kind)
+void execute(const struct schedule *kind, uint64_t work_limit)
 {
 	access_reset();
-	undo_log_rollback();
+	shadow_rollback();
 	run = (struct execution){
 		.bounds = kind->bounds,
 		.left = kind->bounds,
 		.scenario = kind->scenario,
+		.program = kind->program,
 		.ignore_minor = kind->ignore_minor,
+		.ordered_output = kind->ordered_output,
+		.exact_spins = kind->program || kind->scenario == SCENARIO_ROUND_ROBIN,
+		.seed = kind->seed,
+		.random = kind->seed,
+		.work_limit = work_limit,
 		.now = 1000 * NS_PER_SECOND,
 		.last_owner = -1,
 	};
 	order_reset();
 	heap_reset();
-	for_each_thread(thread)
-		reset_thread(thread);
+	spins_reset();
+	if (run.program)
+		thread_add(run_main);
+	else
+		while (run.threads < run.bounds.threads)
+			thread_add(run_rounds);
 
 	work += STEP_WORK;
 	run.last_step = work;
@@ -243,6 +300,8 @@ void switch_to(struct thread *thread)
 		return;
 
 	from->clock_reads = 0;
+	run.switches++;
+	run.slice = 0;
 	self = thread;
 	set_thread_pointer(thread_memory[thread->id].thread_pointer);
 	tutex_context_switch(&thread_memory[from->id].context, &thread_memory[thread->id].context);
@@ -256,6 +315,20 @@ void end_execution(void)
 		report->found.last_thread = self->id;
 	self = NULL;
 	tutex_context_exit(&memory->context, &explorer);
+}
+
+void cut_execution(void)
+{
+	run.cut = true;
+	end_execution();
+}
+
+/* A table is full. What a program did up to here has still been checked. */
+void out_of_room(const char *problem)
+{
+	if (run.program)
+		cut_execution();
+	give_up(problem);
 }
 
 /* Ends the execution, unless the fault is minor and minor faults are being ignored. */
@@ -274,4 +347,11 @@ void crash(const char *message)
 {
 	trace(EVENT_CRASH, NULL, 0, 0);
 	end_in_crash(message);
+}
+
+/* This thread breaks a rule of POSIX. In @message, '@' stands for the object's name. */
+void misuse(const void *address, enum object object, const char *message)
+{
+	trace_object(EVENT_CRASH, address, object);
+	end_with(FAULT_MISUSE, message);
 }

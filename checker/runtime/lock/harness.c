@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The test harness. Each thread takes the lock, uses the protected data, and releases it. */
-#include "../prelude.h"
-#include "runtime.h"
+#include "../../prelude.h"
+#include "../runtime.h"
 
 #pragma weak check_try_lock
 #pragma weak check_read_lock
 #pragma weak check_read_unlock
+
+static bool readers_shared; /* in any execution */
+
+bool readers_never_shared(void)
+{
+	return check_read_lock && !readers_shared;
+}
 
 EXPORT int check_thread(void)
 {
@@ -26,6 +33,7 @@ static void after_call(void)
 	finish_access();
 	self->stack_floor = __builtin_frame_address(0);
 	self->loop.length = 0;
+	self->spin.length = 0;
 	self->spinning = false;
 	note_progress();
 	scenario_note_return();
@@ -70,9 +78,13 @@ static void hold(void)
 
 	event->after = self->role;
 	entered[self->id] = event_number(event);
-	for_each_thread(other)
-		if (other->phase == INSIDE && (self->role != ROLE_READ || other->role != ROLE_READ))
+	for_each_thread(other) {
+		if (other->phase != INSIDE)
+			continue;
+		if (self->role != ROLE_READ || other->role != ROLE_READ)
 			fail(FAULT_TWO_HOLDERS, entered[other->id]);
+		readers_shared = true;
+	}
 
 	begin(INSIDE);
 	run.last_owner = self->id;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Detect that a thread is spinning, and whether its loop would ever end by itself. */
-#include "runtime.h"
+#include "../runtime.h"
 
 #define SPIN_WORK (60000 * STEP_WORK) /* a loop that takes this much counts as endless */
 #define SPIN_WORK_AGAIN (1500 * STEP_WORK) /* the same, if it was endless in another state */
@@ -85,7 +85,8 @@ bool loop_may_end(const struct loop_op *op)
 			continue;
 		shape += each->key;
 		if (each->size)
-			found += mix(each->key, peek(each->address, each->size));
+			found += mix(each->key,
+				     peek(each->address, each->size < 8 ? each->size : 8));
 	}
 	instance = mix(mix(shape, found), self->history);
 	return run.scenario == SCENARIO_STALL || !table_has(&endless, instance);

@@ -6,31 +6,9 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "runtime.h"
+#include "../runtime.h"
 
 #define CPUS 4
-
-/* Memory */
-
-EXPORT void *__wrap_memset(void *to, int byte, size_t size)
-{
-	__tsan_write_range(to, size);
-	return memset(to, byte, size);
-}
-
-EXPORT void *__wrap_memmove(void *to, const void *from, size_t size)
-{
-	__tsan_read_range((void *)from, size);
-	__tsan_write_range(to, size);
-	return memmove(to, from, size);
-}
-
-#define SAME_AS(target) __attribute__((alias(#target), visibility("default")))
-
-typeof(__wrap_memmove) __wrap_memcpy SAME_AS(__wrap_memmove);
-typeof(__wrap_memmove) __tsan_memcpy SAME_AS(__wrap_memmove);
-typeof(__wrap_memmove) __tsan_memmove SAME_AS(__wrap_memmove);
-typeof(__wrap_memset) __tsan_memset SAME_AS(__wrap_memset);
 
 /* Time */
 
@@ -77,40 +55,61 @@ EXPORT clock_t __wrap_clock(void)
 	return (clock_t)(now(CALLER) / (NS_PER_SECOND / CLOCKS_PER_SEC));
 }
 
-/* Any thread may run at any step anyway, so a yield only counts as a kernel entry. */
-EXPORT int __wrap_sched_yield(void)
+/*
+ * Any thread may run at any step anyway, so a sleep orders nothing. It is a step in a program,
+ * because a loop may have no other.
+ */
+static int yield(uintptr_t site)
 {
 	if (self)
 		self->kernel_entries++;
+	if (self && run.program)
+		step(site, &(struct action){ .plain = true });
 	return 0;
 }
 
-typeof(__wrap_sched_yield) __wrap_thrd_yield SAME_AS(__wrap_sched_yield);
+EXPORT int __wrap_sched_yield(void)
+{
+	return yield(CALLER);
+}
 
-static int timed_sleep(uint64_t ns)
+typeof(__wrap_sched_yield) __wrap_thrd_yield SAME_AS(__wrap_sched_yield);
+typeof(__wrap_sched_yield) __wrap_pthread_yield SAME_AS(__wrap_sched_yield);
+
+static int timed_sleep(uintptr_t site, uint64_t ns)
 {
 	if (self) {
 		self->timed_sleeps++;
 		run.now += ns < NS_PER_SECOND * 3600 ? ns : NS_PER_SECOND * 3600;
 	}
-	return __wrap_sched_yield();
+	return yield(site);
 }
 
 EXPORT int __wrap_nanosleep(const struct timespec *time, struct timespec *left)
 {
-	return timed_sleep(nanoseconds(time->tv_sec, time->tv_nsec));
+	return timed_sleep(CALLER, nanoseconds(time->tv_sec, time->tv_nsec));
 }
 
 typeof(__wrap_nanosleep) __wrap_thrd_sleep SAME_AS(__wrap_nanosleep);
 
+EXPORT int __wrap_clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
+				  struct timespec *left)
+{
+	uint64_t ns = nanoseconds(time->tv_sec, time->tv_nsec);
+
+	if (flags & TIMER_ABSTIME)
+		ns = ns > run.now ? ns - run.now : 0;
+	return timed_sleep(CALLER, ns);
+}
+
 EXPORT int __wrap_usleep(unsigned int us)
 {
-	return timed_sleep(us * 1000ULL);
+	return timed_sleep(CALLER, us * 1000ULL);
 }
 
 EXPORT unsigned int __wrap_sleep(unsigned int seconds)
 {
-	return timed_sleep(seconds * NS_PER_SECOND);
+	return timed_sleep(CALLER, seconds * NS_PER_SECOND);
 }
 
 /* Deterministic results */
@@ -120,13 +119,32 @@ EXPORT int __wrap_rand(void)
 	if (!self)
 		return 0;
 	observe(0);
-	return (int)(mix(self->history, self->id) >> 33);
+	self->inputs++;
+	if (!run.program)
+		return (int)(mix(self->history, self->id) >> 33);
+
+	/* Each thread has its own sequence, and each random schedule has new ones. */
+	run.limits |= LIMIT_RAND;
+	return (int)(mix(mix(run.seed, self->id), self->rand_calls++) >> 33);
+}
+
+EXPORT double __wrap_drand48(void)
+{
+	return __wrap_rand() / (RAND_MAX + 1.0);
+}
+
+EXPORT int __wrap_rand_r(unsigned int *seed)
+{
+	__tsan_write_range(seed, sizeof(*seed));
+	return rand_r(seed);
 }
 
 EXPORT long __wrap_random(void)
 {
 	return __wrap_rand();
 }
+
+typeof(__wrap_random) __wrap_lrand48 SAME_AS(__wrap_random);
 
 EXPORT int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set)
 {
@@ -141,6 +159,11 @@ EXPORT long __wrap_sysconf(int name)
 	return name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF ? CPUS : sysconf(name);
 }
 
+EXPORT pid_t __wrap_getpid(void)
+{
+	return 1;
+}
+
 EXPORT pid_t __wrap_gettid(void)
 {
 	return self ? 1 + (pid_t)self->id : 1;
@@ -153,20 +176,12 @@ static void NORETURN stop(const char *how, const char *cause)
 	char message[sizeof(report->found.message)];
 
 	if (!self)
-		give_up("it stops the program before lock() is called");
+		give_up("it stops the program in a constructor");
 
 	snprintf(message, sizeof(message), "%s%s", how, cause);
 	finish_access();
 	crash(message);
 }
-
-/* A file may have a main() that tests the lock with threads. That is never called. */
-EXPORT void __wrap_pthread_create(void)
-{
-	give_up("its lock starts a thread, which the checker does not model");
-}
-
-typeof(__wrap_pthread_create) __wrap_thrd_create SAME_AS(__wrap_pthread_create);
 
 EXPORT void __wrap_abort(void)
 {
@@ -175,8 +190,13 @@ EXPORT void __wrap_abort(void)
 
 EXPORT void __wrap_exit(int status)
 {
+	if (self && run.program)
+		program_exit(CALLER, status);
 	stop("calls exit()", "");
 }
+
+typeof(__wrap_exit) __wrap__exit SAME_AS(__wrap_exit);
+typeof(__wrap_exit) __wrap__Exit SAME_AS(__wrap_exit);
 
 EXPORT void __wrap___assert_fail(const char *assertion, const char *file, unsigned int line,
 				 const char *function)

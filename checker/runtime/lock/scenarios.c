@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Long executions that no bounded search would reach, each under a fixed adversarial scheduler. */
-#include "runtime.h"
+#include "../runtime.h"
 
 #define SCENARIO_STEPS 20000 /* without progress; spinning does not count */
 #define MISMATCHES_MAX 100
 #define TIMED_SLEEPS_MAX 20
+#define ROUND_ROBIN_WORK (50000 * STEP_WORK)
 #define HOLD_NS 100000
 
 static struct thread *const owner = &threads[0], *const waiter = &threads[1];
@@ -32,12 +33,12 @@ static struct thread *pick_stall(unsigned int ready)
 
 	if (!waiter->idle_turns || (waiter->idle_turns == 1 && waiter->status != READY))
 		measures->spins = waiter->most_turns;
-	if (going && waiter->status == ASLEEP && waiter->sleep.deadline != NO_DEADLINE)
+	if (going && has_deadline(waiter))
 		kernel_time_out(waiter);
-	if (going && waiter->status == READY)
+	if (going && waiter->status == READY && !is_blocked(waiter))
 		return waiter;
 
-	if (waiter->status == ASLEEP && waiter->sleep.deadline == NO_DEADLINE)
+	if ((waiter->status == ASLEEP || is_blocked(waiter)) && !has_deadline(waiter))
 		measures->waiting = WAITING_SLEEPS;
 	else
 		measures->waiting = waiter->timed_sleeps >= TIMED_SLEEPS_MAX / 2 ? WAITING_POLLS :
@@ -54,7 +55,7 @@ static struct thread *pick_lockstep(unsigned int ready)
 		fail(FAULT_LIVELOCK, NO_EVENT);
 	if (run.stalled_steps > SCENARIO_STEPS)
 		end_execution();
-	if (self != owner && self->status == READY && !(self->at_wait && others))
+	if (self != owner && (ready & BIT(self->id)) && !(self->at_wait && others))
 		return self;
 	if (!others)
 		end_execution();
@@ -123,17 +124,20 @@ void stall_owner(void)
 {
 	follow(&(struct schedule){ .bounds = { .threads = 2, .rounds = 1 },
 				   .scenario = SCENARIO_STALL,
-				   .ignore_minor = true });
+				   .ignore_minor = true },
+	       UINT64_MAX);
 }
 
 void run_scenarios(void)
 {
-	static const struct {
+	const struct {
 		enum scenario scenario;
 		uint32_t threads, rounds;
 		bool measures;
 	} scenarios[] = {
 		{ SCENARIO_LOCKSTEP, 3, 1, false },
+		{ SCENARIO_ROUND_ROBIN, 2, 1, false },
+		{ SCENARIO_ROUND_ROBIN, report->request.threads_max, 1, false },
 		{ SCENARIO_ALONE, 1, 3, true },
 		{ SCENARIO_BARGE, 2, OVERTAKES_MAX + 1, true },
 		{ SCENARIO_BARGE, 3, OVERTAKES_MAX + 1, true },
@@ -149,7 +153,7 @@ void run_scenarios(void)
 		if (scenarios[i].threads > report->request.threads_max ||
 		    (scenarios[i].measures && !report->request.measure))
 			continue;
-		follow(&schedule);
+		follow(&schedule, work + ROUND_ROBIN_WORK);
 		if (run.fault) {
 			trace_schedule(&schedule);
 			return;

@@ -5,9 +5,9 @@
 #include <stdarg.h>
 #include <sys/syscall.h>
 
-#include "../../userlib/backend/dispatch.h"
+#include "../../../userlib/backend/dispatch.h"
 #include "rules.h"
-#include "runtime.h"
+#include "../runtime.h"
 
 #define DEVICE_FD 56
 
@@ -220,6 +220,7 @@ static long system_call(long number, const long *args)
 
 EXPORT long __wrap_tutex_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
+	(void)CALLER;
 	return system_call(number, (long[]){ a, b, c, d, e, f });
 }
 
@@ -228,6 +229,7 @@ EXPORT long __wrap_syscall(long number, ...)
 	long args[6], ret;
 	va_list list;
 
+	(void)CALLER;
 	va_start(list, number);
 	for (int i = 0; i < 6; i++)
 		args[i] = va_arg(list, long);
