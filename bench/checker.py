@@ -23,7 +23,7 @@ SPIN_SECONDS = 2  # of CPU time, after which a run counts as a hang
 ASLEEP_POLLS = 20  # in a row with every thread asleep, after which it does too
 
 # For each tool: the compiler's flags, and what goes before the program.
-PEERS = {
+PEERS: dict[str, tuple[list[str], list[str]]] = {
     "ThreadSanitizer": (["-fsanitize=thread"],
                         ["env", "TSAN_OPTIONS=halt_on_error=1:atexit_sleep_ms=0"]),
     "Helgrind": ([], ["valgrind", "--tool=helgrind", "--error-exitcode=1",
@@ -83,7 +83,7 @@ def main() -> None:
             for macros in re.findall(r"^ \* (-D.*):", source.read_text(), re.MULTILINE)]
     with ThreadPoolExecutor(JOBS) as pool:
         right = dict(zip(sources, pool.map(lambda source: try_all(source, [], 0.1), sources)))
-        wrong = list(pool.map(lambda bug: try_all(*bug, 60), bugs))
+        wrong = list(pool.map(lambda bug: try_all(bug[0], bug[1], 60), bugs))
 
     print(f"{len(sources)} right programs, {len(bugs)} bugs")
     print(f"tutex check took at most {max(seconds for _, seconds in right.values()):.2f} s for a "

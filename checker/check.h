@@ -121,7 +121,7 @@ static inline bool is_on_lock(const struct event *event)
 }
 
 /* counterexample.c, relevance.c, explain.c */
-void select_events(bool shown[EVENTS_MAX]);
+void select_events(bool selected[EVENTS_MAX]);
 bool repeats_earlier(const struct event *event);
 const char *fault_name(enum fault fault);
 char *quoted(const char *output);

@@ -68,9 +68,11 @@ static const uint64_t data; /* represents the data that the lock protects */
 
 static void clear(vector_clock *clock)
 {
-	clock->group[0] = (lanes){ 0 };
+	const lanes zero = { 0 };
+
+	clock->group[0] = zero;
 	for (unsigned int i = 1; i < clock_width; i++)
-		clock->group[i] = (lanes){ 0 };
+		clock->group[i] = zero;
 }
 
 static void join(vector_clock *into, const vector_clock *from)

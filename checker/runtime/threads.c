@@ -174,7 +174,7 @@ static void on_crash(int number, siginfo_t *info, void *context)
 		end_in_crash("divides by zero");
 	if (number != SIGSEGV && number != SIGBUS)
 		end_in_crash("runs into a trap");
-	if (stack_owner(info->si_addr) == self)
+	if (stack_owner(info->si_addr))
 		overflow_stack();
 	end_in_crash((uintptr_t)info->si_addr < 4096 && info->si_code != SI_KERNEL ?
 			     "follows a null pointer" :

@@ -103,6 +103,8 @@ EXPORT char *__wrap_strtok_r(char *string, const char *separators, char **rest)
 {
 	char *start = string ?: *rest;
 
+	if (!start)
+		return NULL;
 	__tsan_write_range(start, strlen(start) + 1);
 	__tsan_write_range(rest, sizeof(*rest));
 	return strtok_r(string, separators, rest);

@@ -77,15 +77,14 @@ static void step_on(uintptr_t site, void *object)
 	step(site, &(struct action){ object, sizeof(uint32_t), .writes = true });
 }
 
-static void set_state(void *object, enum object kind, enum event_kind what, uint32_t state)
+static void set_state(void *address, enum object object, enum event_kind kind, uint32_t state)
 {
-	if (kind != OBJECT_SEMAPHORE)
-		self->locks_held += (what == EVENT_ACQUIRE) - (what == EVENT_RELEASE);
-	atomic_update(object, sizeof(state), OP_SET, state,
-		      what == EVENT_ACQUIRE ? __ATOMIC_ACQUIRE :
-		      what == EVENT_RELEASE ? __ATOMIC_RELEASE :
-					      __ATOMIC_ACQ_REL,
-		      trace_object(what, object, kind));
+	int order = kind == EVENT_ACQUIRE ? __ATOMIC_ACQUIRE : __ATOMIC_RELEASE;
+
+	if (object != OBJECT_SEMAPHORE)
+		self->locks_held += (kind == EVENT_ACQUIRE) - (kind == EVENT_RELEASE);
+	atomic_update(address, sizeof(state), OP_SET, state, order,
+		      trace_object(kind, address, object));
 }
 
 /* Set a field that only the holder of a lock uses. */
@@ -277,7 +276,7 @@ EXPORT int __wrap_pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutex
 		pthread_mutexattr_gettype(attributes, &type);
 		pthread_mutexattr_getrobust(attributes, &robust);
 	}
-	initialize(mutex, sizeof(*mutex), 0);
+	initialize(mutex, sizeof(pthread_mutex_t), 0);
 	mutex->__data.__kind = type | (robust == PTHREAD_MUTEX_ROBUST ? ROBUST : 0);
 	return 0;
 }
@@ -533,7 +532,7 @@ static int signal_condition(uintptr_t site, void *condition, bool all)
 
 EXPORT int __wrap_pthread_cond_init(pthread_cond_t *condition, const void *attributes)
 {
-	return initialize(condition, sizeof(*condition), 0);
+	return initialize(condition, sizeof(pthread_cond_t), 0);
 }
 
 EXPORT int __wrap_pthread_cond_destroy(pthread_cond_t *condition)
@@ -639,7 +638,7 @@ static int c11_result(int err)
 
 EXPORT int __wrap_mtx_init(pthread_mutex_t *mutex, int type)
 {
-	initialize(mutex, sizeof(*mutex), 0);
+	initialize(mutex, sizeof(pthread_mutex_t), 0);
 	mutex->__data.__kind = type & mtx_recursive ? PTHREAD_MUTEX_RECURSIVE : 0;
 	return thrd_success;
 }

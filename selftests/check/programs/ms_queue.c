@@ -10,10 +10,12 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static struct node {
+struct node {
 	int value;
 	struct node *_Atomic next;
-} * _Atomic head, *_Atomic tail;
+};
+
+static _Atomic(struct node *) head, tail;
 static atomic_int sum;
 
 static void enqueue(int value)

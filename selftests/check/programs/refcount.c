@@ -10,10 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static struct object {
+struct object {
 	atomic_int users;
 	int value;
-} * object;
+};
+
+static struct object *object;
 
 static void *user(void *arg)
 {

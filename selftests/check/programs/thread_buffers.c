@@ -51,7 +51,7 @@ static char *my_buffer(void)
 static void *worker(void *arg)
 {
 	snprintf(my_buffer(), 16, "%ld", (long)arg);
-	assert(atol(my_buffer()) == (long)arg);
+	assert(strtol(my_buffer(), NULL, 10) == (long)arg);
 	return NULL;
 }
 

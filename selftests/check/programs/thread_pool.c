@@ -22,7 +22,7 @@ static struct {
 	pthread_cond_t work;
 	struct task *head;
 	bool stop;
-} pool = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER };
+} pool = { .lock = PTHREAD_MUTEX_INITIALIZER, .work = PTHREAD_COND_INITIALIZER };
 static atomic_int sum;
 
 static struct task *next_task(void)

@@ -18,7 +18,7 @@
 static struct node {
 	struct node *_Atomic next;
 	atomic_bool taken;
-} nodes[3] = { { &nodes[1] }, { &nodes[2] } };
+} nodes[3] = { { .next = &nodes[1] }, { .next = &nodes[2] } };
 
 struct top {
 	struct node *node;
