@@ -327,7 +327,10 @@ static void drop_write(struct write **link)
 	spare_writes = write;
 }
 
-/* Drop the writes to these bytes that no load can see any more. */
+/*
+ * Drop the writes to these bytes that no load can see any more. The newest may yet take effect
+ * before the one that it replaced, so it hides nothing even if all threads know it.
+ */
 static void drop_hidden(struct write **link, const char *address, size_t size)
 {
 	unsigned int newer = 0;
@@ -343,7 +346,7 @@ static void drop_hidden(struct write **link, const char *address, size_t size)
 			}
 			hidden = write->size == size &&
 				 (!run.left.stale_reads || ++newer > MISSED_MAX ||
-				  known_to_all(write));
+				  (newer > 1 && known_to_all(write)));
 		}
 		link = &write->older;
 	}
@@ -405,7 +408,6 @@ bool order_choose_overwritten(const void *address, size_t size, struct event *ev
 	event->source = conflict->event;
 
 	mine->replaced = conflict->replaced;
-	mine->serial = conflict->serial;
 	conflict->replaced = value;
 	for (link = &mine->older; *link != conflict; link = &(*link)->older)
 		;
