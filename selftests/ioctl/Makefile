@@ -24,4 +24,5 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS) | $(OUTPUT)
 $(OUTPUT)/compat_time%: compat.c $(LOCAL_HDRS)
 	$(LINK.c) -m32 -idirafter /usr/include/x86_64-linux-gnu -O1 -g0 -D_FILE_OFFSET_BITS=64 \
 		-D_TIME_BITS=$* -o $@ $< ../support/*.c $(ROOT)/common/treap.c \
-		$(patsubst %,$(ROOT)/userlib/%/*.c,locks wait backend observe)
+		$(patsubst %,$(ROOT)/userlib/%/*.c,locks wait backend) \
+		$(ROOT)/userlib/observe/observed_calls.c

@@ -100,7 +100,7 @@ TEST(signals_at_any_point_in_a_worker)
 	sigset_t alarm;
 	timer_t timer;
 
-	signal(SIGALRM, tick);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = tick, .sa_flags = SA_RESTART }, NULL);
 	ASSERT_EQ(0, tutex_fiber_start_workers(1, 0));
 	sigemptyset(&alarm);
 	sigaddset(&alarm, SIGALRM);

@@ -46,7 +46,7 @@ void tutex_notify_observers(const struct tutex_event *event)
 		pthread_setcanceltype(cancel_type, NULL);
 }
 
-void tutex_dispatch(const struct tutex_event *event)
+void tutex_dispatch_event(const struct tutex_event *event)
 {
 	switch (event->type) {
 	case TUTEX_ON_CALL:
@@ -83,7 +83,7 @@ tutex_tracer_t *tutex_observer_attach(void)
 	tutex_event_log_list_files();
 	errno = saved_errno;
 	if (recorder || (profiler && order_checker))
-		return tutex_dispatch;
+		return tutex_dispatch_event;
 	if (profiler)
 		return tutex_profile_shortcut;
 	return order_checker ? tutex_order_shortcut : NULL;

@@ -31,11 +31,11 @@ tutex_tracer_t *tutex_order_start(void);
 /*
  * If the profiler or the order checker is the only observer, its shortcut gets
  * the events first. It deals with an uncontended lock in a few instructions, and
- * passes the other events on to tutex_dispatch().
+ * passes the other events on to tutex_dispatch_event().
  */
 void tutex_profile_shortcut(const struct tutex_event *event);
 void tutex_order_shortcut(const struct tutex_event *event);
-void tutex_dispatch(const struct tutex_event *event);
+void tutex_dispatch_event(const struct tutex_event *event);
 
 /* Record where the program's files are loaded, if it is being recorded. */
 void tutex_event_log_list_files(void);

@@ -413,7 +413,7 @@ static inline bool drop_last_lock(struct task_state *state, const void *lock)
 
 void tutex_order_shortcut(const struct tutex_event *event)
 {
-	struct task_state *state = tutex_thread_state();
+	struct task_state *state = tutex_thread_task();
 	bool is_done = event->type >= TUTEX_ON_SLEEP && event->type <= TUTEX_ON_WOKE;
 
 	/* A signal handler that takes a lock must not see the list half changed. */
@@ -431,7 +431,7 @@ void tutex_order_shortcut(const struct tutex_event *event)
 		tutex_observed_thread.in_observer = false;
 	}
 	if (!is_done)
-		tutex_dispatch(event);
+		tutex_dispatch_event(event);
 }
 
 tutex_tracer_t *tutex_order_start(void)

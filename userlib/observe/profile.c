@@ -387,7 +387,7 @@ void tutex_profile_shortcut(const struct tutex_event *event)
 		if (quiet_lock(event))
 			return;
 	} else if (event->type == TUTEX_ON_ACQUIRE || event->type == TUTEX_ON_TRY) {
-		const struct task_state *state = tutex_thread_state();
+		const struct task_state *state = tutex_thread_task();
 
 		/* The program's own lock guards this count. */
 		lock = quiet_lock(event);
@@ -398,7 +398,7 @@ void tutex_profile_shortcut(const struct tutex_event *event)
 	} else if (event->type == TUTEX_ON_WAKE || event->type == TUTEX_ON_WOKE) {
 		return;
 	}
-	tutex_dispatch(event);
+	tutex_dispatch_event(event);
 }
 
 tutex_tracer_t *tutex_profile_start(void)

@@ -50,7 +50,7 @@ struct task_state *tutex_task_state(struct profile_store *store, const struct tu
 	if (!thread->fiber && !thread->state)
 		thread->state = find(thread, true);
 
-	state = tutex_thread_state();
+	state = tutex_thread_task();
 	if (thread->fiber)
 		state = find(thread->fiber, event->type == TUTEX_ON_FIBER_START);
 	if (!state)

@@ -51,7 +51,7 @@ void tutex_task_state_start(void);
 struct task_state *tutex_task_state(struct profile_store *store, const struct tutex_event *event);
 
 /* The same at less cost, but NULL in a fiber or before a thread's first event. */
-static inline struct task_state *tutex_thread_state(void)
+static inline struct task_state *tutex_thread_task(void)
 {
 	return tutex_observed_thread.fiber ? NULL : tutex_observed_thread.state;
 }
