@@ -206,7 +206,8 @@ static int request_event(int fd, short events, uint32_t *sequence)
 	event.data.u64 = (uint64_t)descriptor->file << 32 | fd;
 	err = tutex_syscall(SYS_epoll_ctl, poller.epoll, EPOLL_CTL_MOD, fd, (long)&event, 0, 0);
 	if (err == -ENOENT) {
-		event.data.u64 = (uint64_t)++descriptor->file << 32 | fd;
+		descriptor->file++;
+		event.data.u64 += 1ULL << 32;
 		err = tutex_syscall(SYS_epoll_ctl, poller.epoll, EPOLL_CTL_ADD, fd, (long)&event, 0,
 				    0);
 	}
