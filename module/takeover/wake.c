@@ -159,14 +159,16 @@ static noinline int requeue_in_both(struct requeue *call)
 	woken = min(first, args->wake_count);
 	args->wake_count -= woken;
 	args->move_count -= first - woken;
-	if (!first || tutex_key_equal(&call->from.key, &call->to.key)) {
+	if (!woken) {
 		second = on ? requeue_in_ours(call) : requeue_in_linux(call);
-		return second < 0 && first ? first : first + second;
+		if (second >= 0 || !first)
+			return first + second;
 	}
 
 	/*
-	 * A thread from the first half may have run already, and made the wake that
-	 * the others need after their move. So wake them early, which is always allowed.
+	 * A thread that we woke may already have made the wake that the others need
+	 * after their move. Or the word has changed, and it is too late to fail. So
+	 * moving a waiter could strand it, but waking one early is always allowed.
 	 */
 	rest = min_t(s64, (s64)args->wake_count + args->move_count, INT_MAX - first);
 	second = wake_in_both(call->from.key, call->from.address, call->flags, rest,

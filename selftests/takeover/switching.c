@@ -79,6 +79,18 @@ static void a_requeue_counts_across_both_tables(void)
 	}
 }
 
+static void a_requeue_that_only_moves_wakes_nobody(void)
+{
+	struct call calls[4];
+
+	for (int on = 0; on < 2; on++) {
+		fill_both_tables(calls, on);
+		must(raw_futex(&word, FUTEX_CMP_REQUEUE_PRIVATE, 0, INT_MAX, &other, 0) == 4);
+		must(wake(&other, INT_MAX) == 4);
+		finish(calls, 4);
+	}
+}
+
 static void a_wake_op_changes_its_word_once(void)
 {
 	const uint32_t add_one_if_zero = FUTEX_OP(FUTEX_OP_ADD, 1, FUTEX_OP_CMP_EQ, 0);
@@ -185,6 +197,7 @@ static void only_root_can_turn_it_on(void)
 const struct test switching_tests[] = { { NAMED(the_switch_decides_where_a_wait_goes) },
 					{ NAMED(a_wake_takes_the_oldest_from_both_tables) },
 					{ NAMED(a_requeue_counts_across_both_tables) },
+					{ NAMED(a_requeue_that_only_moves_wakes_nobody) },
 					{ NAMED(a_wake_op_changes_its_word_once) },
 					{ NAMED(only_a_sleeper_in_our_table_prevents_unloading) },
 					{ NAMED(a_stopped_wait_restarts_after_an_unload) },

@@ -71,8 +71,10 @@ int c11_error(int result)
 /* Start-up */
 
 /* ThreadSanitizer defines these. It sees the observers' memcpy() calls, but not their locks. */
-__attribute__((weak)) void AnnotateIgnoreWritesBegin(const char *file, int line);
-__attribute__((weak)) void AnnotateIgnoreWritesEnd(const char *file, int line);
+void AnnotateIgnoreWritesBegin(const char *file, int line);
+void AnnotateIgnoreWritesEnd(const char *file, int line);
+#pragma weak AnnotateIgnoreWritesBegin
+#pragma weak AnnotateIgnoreWritesEnd
 
 static tutex_tracer_t *observers;
 
