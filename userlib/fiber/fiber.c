@@ -123,8 +123,10 @@ int tutex_fiber_spawn(tutex_fiber_t **fiber, const char *name, void *(*function)
 	return err;
 }
 
-void tutex_fiber_finish(struct tutex_worker *worker, struct tutex_fiber *fiber)
+void tutex_fiber_finish(struct tutex_fiber *fiber)
 {
+	struct tutex_worker *worker = fiber->worker;
+
 	tutex_stack_detach(worker, fiber);
 	tutex_increment(&worker->finished);
 	if (!fiber->joinable) {

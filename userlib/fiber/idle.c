@@ -192,11 +192,9 @@ static bool deadlocked(void)
 }
 
 /* An idle worker may have shared its spare stacks, or memory may have become free. */
-static struct tutex_fiber *retry_stackless(struct tutex_worker *worker)
+static struct tutex_fiber *retry_stackless(void)
 {
-	struct tutex_fiber *fiber = tutex_queue_pop(&tutex_runtime.stackless);
-
-	return fiber && tutex_stack_attach(worker, fiber) ? fiber : NULL;
+	return tutex_queue_pop(&tutex_runtime.stackless);
 }
 
 static struct tutex_fiber *search(struct tutex_worker *worker)
@@ -212,7 +210,7 @@ static struct tutex_fiber *search(struct tutex_worker *worker)
 		tutex_poller_collect();
 		fiber = steal_queued(worker, &quiet)	   ?:
 				steal_next(worker, &quiet) ?:
-							     retry_stackless(worker);
+							     retry_stackless();
 		if (fiber)
 			return fiber;
 		if (tutex_backoff_spin(&backoff))
@@ -229,7 +227,7 @@ static struct tutex_fiber *search(struct tutex_worker *worker)
 		poll_ns = FIRST_POLL_NS;
 		if (sleep_for(ASLEEP, tutex_fibers_unfinished() ? DEADLOCK_CHECK_NS : NEVER) &&
 		    deadlocked()) {
-			fiber = retry_stackless(worker);
+			fiber = retry_stackless();
 			if (fiber)
 				return fiber;
 			tutex_report_deadlock();

@@ -73,10 +73,12 @@ bool tutex_queue_take_new(struct tutex_run_queue *queue, struct tutex_fiber *fib
 	return found;
 }
 
-/* NULL if there is none. */
+/* For a worker: the first fiber, with a stack. NULL if there is none, or it must wait for a stack. */
 struct tutex_fiber *tutex_queue_pop(struct tutex_run_queue *queue)
 {
-	return take_first(queue, 1).first;
+	struct tutex_fiber *fiber = take_first(queue, 1).first;
+
+	return fiber && (fiber->stack || tutex_stack_attach(fiber)) ? fiber : NULL;
 }
 
 /* Half of them, so that one steal evens out the load. */

@@ -162,8 +162,8 @@ void tutex_runtime_wake_stoppers(void);
 /* fiber.c */
 void tutex_fiber_free_spares(struct tutex_worker *worker);
 
-/* @fiber has returned, and @worker is off its stack. */
-void tutex_fiber_finish(struct tutex_worker *worker, struct tutex_fiber *fiber);
+/* @fiber has returned, and its worker is off its stack. */
+void tutex_fiber_finish(struct tutex_fiber *fiber);
 
 /* The calling fiber, or NULL for a thread and for a fiber that must wait as its thread. */
 struct tutex_fiber *tutex_fiber_parkable(void);
@@ -235,7 +235,7 @@ void tutex_poller_interrupt(void);
 void tutex_poller_forget(void);
 
 /* stack.c */
-bool tutex_stack_attach(struct tutex_worker *worker, struct tutex_fiber *fiber);
+bool tutex_stack_attach(struct tutex_fiber *fiber);
 void tutex_stack_detach(struct tutex_worker *worker, struct tutex_fiber *fiber);
 void tutex_stack_share_spares(struct tutex_worker *worker);
 void tutex_stack_free_shared(void);

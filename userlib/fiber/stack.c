@@ -117,8 +117,9 @@ static struct tutex_stack *take_shared(void)
 }
 
 /* Make a new @fiber ready for its first switch. If there is no stack, it waits for one. */
-bool tutex_stack_attach(struct tutex_worker *worker, struct tutex_fiber *fiber)
+bool tutex_stack_attach(struct tutex_fiber *fiber)
 {
+	struct tutex_worker *worker = tutex_this_worker();
 	struct tutex_stack *stack = worker->spare_stacks;
 
 	if (stack) {

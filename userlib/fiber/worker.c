@@ -118,11 +118,6 @@ static bool is_on_cpu(const struct tutex_fiber *fiber)
 	return __atomic_load_n(&fiber->on_cpu, __ATOMIC_ACQUIRE);
 }
 
-static bool has_stack(struct tutex_worker *worker, struct tutex_fiber *fiber)
-{
-	return fiber->stack || tutex_stack_attach(worker, fiber);
-}
-
 /* Note that @worker is about to run @fiber, or with NULL none. Returns the context to run. */
 static struct tutex_context *set_running(struct tutex_worker *worker, struct tutex_fiber *fiber)
 {
@@ -144,7 +139,7 @@ static void release_previous(struct tutex_worker *worker)
 
 	worker->previous = NULL;
 	if (previous && previous->returned)
-		tutex_fiber_finish(worker, previous);
+		tutex_fiber_finish(previous);
 	else if (previous)
 		__atomic_store_n(&previous->on_cpu, false, __ATOMIC_RELEASE);
 }
@@ -163,8 +158,6 @@ static void switch_to(struct tutex_fiber *self, struct tutex_fiber *other)
 		worker->chosen = other;
 		other = NULL;
 	}
-	if (other && !has_stack(worker, other))
-		other = NULL;
 	tutex_context_switch(&self->context, set_running(worker, other));
 	release_previous(self->worker);
 	*self->worker->errno_address = own_errno;
@@ -192,7 +185,7 @@ bool tutex_worker_call(struct tutex_fiber *self, struct tutex_fiber *child)
 		return false;
 
 	child->caller = self;
-	switch_to(self, child);
+	switch_to(self, tutex_stack_attach(child) ? child : NULL);
 	return true;
 }
 
@@ -236,8 +229,6 @@ static void run_until_stopped(struct tutex_worker *worker)
 			fiber = tutex_idle_until_work(worker);
 		if (!fiber)
 			return;
-		if (!has_stack(worker, fiber))
-			continue;
 
 		while (is_on_cpu(fiber)) {
 			if (!tutex_backoff_spin(&backoff))
