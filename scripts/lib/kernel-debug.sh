@@ -37,7 +37,7 @@ build_debug_kernel() {
 	local -x ARCH=x86_64 CROSS_COMPILE=
 
 	kbuild_path "$PWD"
-	say "building the debug kernel, once: about 5 minutes on two cores"
+	say "building the debug kernel, once: 5 minutes or more on two cores"
 	mkdir tree
 	tar -xf "$source/archive" -C tree --strip-components=1 --no-same-owner
 
